@@ -1,0 +1,1 @@
+"""The compatibility engine. It is handed its catalog and touches no file, clock or environment."""
