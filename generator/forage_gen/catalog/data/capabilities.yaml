@@ -1,0 +1,274 @@
+# Compiler targets. toolkits.yaml and torch.yaml say who accepts which.
+#
+#   jetson      a Tegra part: Arm only, and it runs no other target's code
+#   tegra_libraries_until  up to this toolkit it links Tegra's own libraries, which serve no other GPU
+#   arm_only    no x86-64 machine has this GPU
+#   min_driver  the first driver (or branch) that knows such a GPU, where that exceeds a toolkit's floor
+#   nixpkgs     the toolkits that nixpkgs' own table allows, both ends included; absent if it has no row.
+#               One mid-2026 table was read, so for any pin this is inferred.
+
+sm35:
+  architecture: Kepler
+  nixpkgs: {min: "10.0", max: "11.8"}
+  inferred: [nixpkgs]
+  source: &source
+    - "https://developer.nvidia.com/cuda-gpus"
+    - "https://developer.nvidia.com/cuda-legacy-gpus"
+    - "NVIDIA/open-gpu-kernel-modules README.md"
+    - "Swarsel/nixpkgs@4aa6836a64 pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
+    - "Swarsel/nixpkgs@4aa6836a64 pkgs/development/cuda-modules/backendStdenv/default.nix"
+    - "torch 2.16.0 wheel: torch/cuda/__init__.py (Orin runs server-Arm code from CUDA 13.2)"
+
+sm37:
+  architecture: Kepler
+  nixpkgs: {min: "10.0", max: "11.8"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm50:
+  architecture: Maxwell
+  nixpkgs: {min: "10.0", max: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm52:
+  architecture: Maxwell
+  nixpkgs: {min: "10.0", max: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm53:
+  architecture: Maxwell
+  jetson: true
+  tegra_libraries_until: "12.9"
+  arm_only: true
+  inferred: [nixpkgs]
+  source: *source
+
+sm60:
+  architecture: Pascal
+  nixpkgs: {min: "10.0", max: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm61:
+  architecture: Pascal
+  nixpkgs: {min: "10.0", max: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm62:
+  architecture: Pascal
+  jetson: true
+  tegra_libraries_until: "12.9"
+  arm_only: true
+  inferred: [nixpkgs]
+  source: *source
+
+sm70:
+  architecture: Volta
+  nixpkgs: {min: "10.0", max: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm72:
+  architecture: Volta
+  jetson: true
+  tegra_libraries_until: "12.9"
+  arm_only: true
+  nixpkgs: {min: "10.0", max: "12.2"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm75:
+  architecture: Turing
+  nixpkgs: {min: "10.0"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm80:
+  architecture: Ampere
+  nixpkgs: {min: "11.2"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm86:
+  architecture: Ampere
+  nixpkgs: {min: "11.2"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm87:
+  architecture: Ampere
+  jetson: true
+  tegra_libraries_until: "13.1"
+  arm_only: true
+  nixpkgs: {min: "11.4"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm88:
+  inferred: [nixpkgs]
+  source: *source
+
+sm89:
+  architecture: Ada
+  nixpkgs: {min: "11.8"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm90:
+  architecture: Hopper
+  nixpkgs: {min: "11.8"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm90a:
+  architecture: Hopper
+  nixpkgs: {min: "12.0"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm100:
+  architecture: Blackwell
+  min_driver: "570"
+  nixpkgs: {min: "12.7"}
+  inferred: [nixpkgs, min_driver]
+  source: *source
+
+sm100a:
+  architecture: Blackwell
+  min_driver: "570"
+  nixpkgs: {min: "12.7"}
+  inferred: [nixpkgs, min_driver]
+  source: *source
+
+sm100f:
+  architecture: Blackwell
+  min_driver: "570"
+  nixpkgs: {min: "12.9"}
+  inferred: [nixpkgs, min_driver]
+  source: *source
+
+sm101:
+  architecture: Blackwell
+  jetson: true
+  arm_only: true
+  nixpkgs: {min: "12.7", max: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm101a:
+  architecture: Blackwell
+  jetson: true
+  arm_only: true
+  nixpkgs: {min: "12.7", max: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm101f:
+  architecture: Blackwell
+  jetson: true
+  arm_only: true
+  nixpkgs: {min: "12.9", max: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm103:
+  architecture: Blackwell
+  nixpkgs: {min: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm103a:
+  architecture: Blackwell
+  nixpkgs: {min: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm103f:
+  architecture: Blackwell
+  nixpkgs: {min: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm107:
+  architecture: Rubin
+  inferred: [nixpkgs]
+  source: *source
+
+sm107a:
+  architecture: Rubin
+  inferred: [nixpkgs]
+  source: *source
+
+sm107f:
+  architecture: Rubin
+  inferred: [nixpkgs]
+  source: *source
+
+sm110:
+  architecture: Blackwell
+  jetson: true
+  arm_only: true
+  nixpkgs: {min: "13.0"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm110a:
+  architecture: Blackwell
+  jetson: true
+  arm_only: true
+  nixpkgs: {min: "13.0"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm110f:
+  architecture: Blackwell
+  jetson: true
+  arm_only: true
+  nixpkgs: {min: "13.0"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm120:
+  architecture: Blackwell
+  min_driver: "570.86.16"
+  nixpkgs: {min: "12.8"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm120a:
+  architecture: Blackwell
+  min_driver: "570.86.16"
+  nixpkgs: {min: "12.8"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm120f:
+  architecture: Blackwell
+  min_driver: "570.86.16"
+  nixpkgs: {min: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm121:
+  architecture: Blackwell
+  arm_only: true
+  nixpkgs: {min: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm121a:
+  architecture: Blackwell
+  arm_only: true
+  nixpkgs: {min: "12.9"}
+  inferred: [nixpkgs]
+  source: *source
+
+sm121f:
+  architecture: Blackwell
+  arm_only: true
+  nixpkgs: {min: "12.9"}
+  inferred: [nixpkgs]
+  source: *source

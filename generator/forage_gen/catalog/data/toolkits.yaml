@@ -1,0 +1,241 @@
+# CUDA toolkits on Linux. There was no 12.7.
+#
+#   targets        what its compiler accepts
+#   min_driver     the floor under minor-version compatibility
+#   native_driver  the driver (or branch) paired with it; from here on its PTX compiles too
+#   inferred       the fields that were neither measured nor documented
+
+"11.0":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80]
+  min_driver: "450.36.06"
+  native_driver: "450.51.05"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "https://docs.nvidia.com/cuda/parallel-thread-execution/#release-notes"
+    - "https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html"
+    - "NixOS/nixpkgs pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
+
+"11.1":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86]
+  min_driver: "450.80.02"
+  native_driver: "455.23"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "https://docs.nvidia.com/cuda/parallel-thread-execution/#release-notes"
+    - "https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html"
+    - "NixOS/nixpkgs pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
+
+"11.2":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86]
+  min_driver: "450.80.02"
+  native_driver: "460.27.03"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "https://docs.nvidia.com/cuda/parallel-thread-execution/#release-notes"
+    - "https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html"
+    - "NixOS/nixpkgs pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
+
+"11.3":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86]
+  min_driver: "450.80.02"
+  native_driver: "465.19.01"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "https://docs.nvidia.com/cuda/parallel-thread-execution/#release-notes"
+    - "https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html"
+    - "NixOS/nixpkgs pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
+
+"11.4":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87]
+  min_driver: "450.80.02"
+  native_driver: "470.42.01"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "https://docs.nvidia.com/cuda/parallel-thread-execution/#release-notes"
+    - "https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html"
+    - "NixOS/nixpkgs pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
+
+"11.5":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87]
+  min_driver: "450.80.02"
+  native_driver: "495.29.05"
+  inferred: [targets]
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "https://docs.nvidia.com/cuda/parallel-thread-execution/#release-notes"
+    - "https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html"
+    - "NixOS/nixpkgs pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
+
+"11.6":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87]
+  min_driver: "450.80.02"
+  native_driver: "510.39.01"
+  inferred: [targets]
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "https://docs.nvidia.com/cuda/parallel-thread-execution/#release-notes"
+    - "https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html"
+    - "NixOS/nixpkgs pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
+
+"11.7":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87]
+  min_driver: "450.80.02"
+  native_driver: "515.43.04"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 11.7.99"
+
+"11.8":
+  targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90]
+  min_driver: "450.80.02"
+  native_driver: "520.61.05"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 11.8.89"
+
+"12.0":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a]
+  min_driver: "525.60.13"
+  native_driver: "525.60.13"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.0.140"
+
+"12.1":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a]
+  min_driver: "525.60.13"
+  native_driver: "530.30.02"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.1.105"
+
+"12.2":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a]
+  min_driver: "525.60.13"
+  native_driver: "535.54.03"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.2.140"
+
+"12.3":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a]
+  min_driver: "525.60.13"
+  native_driver: "545.23.06"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.3.107"
+
+"12.4":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a]
+  min_driver: "525.60.13"
+  native_driver: "550.54.14"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.4.131"
+
+"12.5":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a]
+  min_driver: "525.60.13"
+  native_driver: "555.42.02"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.5.82"
+
+"12.6":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a]
+  min_driver: "525.60.13"
+  native_driver: "560.28.03"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.6.85"
+
+"12.8":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a, sm100, sm100a, sm101, sm101a, sm120, sm120a]
+  min_driver: "525.60.13"
+  native_driver: "570.26"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.8.93"
+
+"12.9":
+  targets: [sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a, sm100, sm100a, sm100f, sm101, sm101a, sm101f, sm103, sm103a, sm103f, sm120, sm120a, sm120f, sm121, sm121a, sm121f]
+  min_driver: "525.60.13"
+  native_driver: "575.51.03"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "measured: an empty kernel assembled for each target with ptxas 12.9.86"
+
+"13.0":
+  targets: [sm75, sm80, sm86, sm87, sm88, sm89, sm90, sm90a, sm100, sm100a, sm100f, sm103, sm103a, sm103f, sm110, sm110a, sm110f, sm120, sm120a, sm120f, sm121, sm121a, sm121f]
+  min_driver: "580"
+  native_driver: "580.65.06"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "conda-forge/cuda-compat-feedstock recipe/meta.yaml"
+    - "measured: an empty kernel assembled for each target with ptxas 13.0.88"
+
+"13.1":
+  targets: [sm75, sm80, sm86, sm87, sm88, sm89, sm90, sm90a, sm100, sm100a, sm100f, sm103, sm103a, sm103f, sm110, sm110a, sm110f, sm120, sm120a, sm120f, sm121, sm121a, sm121f]
+  min_driver: "580"
+  native_driver: "590.44.01"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "conda-forge/cuda-compat-feedstock recipe/meta.yaml"
+    - "measured: an empty kernel assembled for each target with ptxas 13.1.115"
+
+"13.2":
+  targets: [sm75, sm80, sm86, sm87, sm88, sm89, sm90, sm90a, sm100, sm100a, sm100f, sm103, sm103a, sm103f, sm110, sm110a, sm110f, sm120, sm120a, sm120f, sm121, sm121a, sm121f]
+  min_driver: "580"
+  native_driver: "595.45.04"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "astral-sh/uv crates/uv-torch/src/backend.rs"
+    - "conda-forge/cuda-compat-feedstock recipe/meta.yaml"
+    - "measured: an empty kernel assembled for each target with ptxas 13.2.86"
+
+"13.3":
+  targets: [sm75, sm80, sm86, sm87, sm88, sm89, sm90, sm90a, sm100, sm100a, sm100f, sm103, sm103a, sm103f, sm110, sm110a, sm110f, sm120, sm120a, sm120f, sm121, sm121a, sm121f]
+  min_driver: "580"
+  native_driver: "610.43.02"
+  inferred: [native_driver]
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "measured: an empty kernel assembled for each target with ptxas 13.3.73"
+
+"13.4":
+  targets: [sm75, sm80, sm86, sm87, sm88, sm89, sm90, sm90a, sm100, sm100a, sm100f, sm103, sm103a, sm103f, sm107, sm107a, sm107f, sm110, sm110a, sm110f, sm120, sm120a, sm120f, sm121, sm121a, sm121f]
+  min_driver: "580"
+  native_driver: "615"
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "measured: an empty kernel assembled for each target with ptxas 13.4.92"
+
+"13.5":
+  targets: [sm75, sm80, sm86, sm87, sm88, sm89, sm90, sm90a, sm100, sm100a, sm100f, sm103, sm103a, sm103f, sm107, sm107a, sm107f, sm110, sm110a, sm110f, sm120, sm120a, sm120f, sm121, sm121a, sm121f]
+  min_driver: "580"
+  native_driver: "620"
+  inferred: [native_driver]
+  source:
+    - "https://docs.nvidia.com/cuda/cuda-toolkit-release-notes/index.html (13.4 Update 1 edition)"
+    - "https://docs.nvidia.com/datacenter/tesla/drivers/620/supported-drivers-and-cuda-toolkit-versions.html"
+    - "measured: an empty kernel assembled for each target with ptxas 13.5.37"

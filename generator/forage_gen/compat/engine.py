@@ -1,0 +1,34 @@
+"""Judging a combination by every rule, and choosing its pin."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from forage_gen.compat import hardware_rules, version_rules
+from forage_gen.compat.combination import Combination
+from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.compat.problems import Problem, errors
+
+RULES = (*hardware_rules.RULES, *version_rules.RULES)
+
+
+def judge(build: Combination, catalog: Catalog) -> list[Problem]:
+    """Every error and warning about a build."""
+    return [problem for rule in RULES for problem in rule(build, catalog)]
+
+
+def choose_pin(
+    build: Combination, pins: Sequence[Pin], catalog: Catalog
+) -> tuple[Pin | None, list[Problem]]:
+    """The first pin on which the build has no error, and its warnings there.
+
+    Failing that, None and the errors on the pins that come nearest.
+    """
+    with_that_torch = [pin for pin in pins if build.torch in (None, pin.torch_minor)]
+    failures = []
+    for pin in with_that_torch or pins:
+        problems = judge(replace(build, pin=pin), catalog)
+        if not errors(problems):
+            return pin, problems
+        failures.append(errors(problems))
+    fewest = min(map(len, failures), default=0)
+    return None, list(dict.fromkeys(p for found in failures if len(found) == fewest for p in found))

@@ -1,0 +1,182 @@
+"""Rules about the hardware that a build targets."""
+
+from collections.abc import Iterator
+
+from forage_gen.compat.combination import Combination, below_cudnn_floor, ptx_target
+from forage_gen.compat.facts import Catalog
+from forage_gen.compat.problems import Problem, error, warning
+
+
+def arch_against_toolkit(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    toolkit = catalog.toolkits.get(build.cuda) if build.cuda else None
+    if toolkit is None:
+        return
+    finding = warning if "targets" in toolkit.inferred else error
+    for sm in build.capabilities:
+        able = [version for version, other in catalog.toolkits.items() if sm in other.targets]
+        if sm in toolkit.targets or not able:
+            continue
+        detected = f"{sm} with CUDA {toolkit.version}"
+        if toolkit.version < min(able):
+            upper = "later" if max(able) == max(catalog.toolkits) else f"up to {max(able)}"
+            yield finding(
+                "toolkit-too-old-for-arch",
+                "cuda",
+                detected=detected,
+                constraint=f"nvcc compiles for {sm} from CUDA {min(able)} on",
+                fix=f"Use CUDA {min(able)} or {upper}.",
+            )
+        else:
+            yield finding(
+                "arch-dropped-by-toolkit",
+                "cuda",
+                detected=detected,
+                constraint=f"the last toolkit that compiles for {sm} is CUDA {max(able)}",
+                fix=f"Use CUDA {max(able)} for {sm}.",
+            )
+
+
+def arch_against_torch(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    release = catalog.torch.get(build.torch_version) if build.torch_version else None
+    if release is None:
+        return
+    for sm in build.capabilities:
+        if sm in release.targets:
+            continue
+        able = [version for version, other in catalog.torch.items() if sm in other.targets]
+        if sm.plain in release.targets:
+            fix = f"Build for {sm.plain} instead."
+        elif able:
+            pins = [name for name, pin in catalog.pins.items() if pin.torch_minor in able]
+            where = f"from {' or '.join(pins)}" if pins else "from a pin of your own under `pins`"
+            fix = f"Use torch {min(able)} to {max(able)}, {where}."
+        else:
+            fix = f"Leave {sm} out: no torch release up to {max(catalog.torch)} has it."
+        yield error(
+            "arch-unknown-to-torch",
+            "gpu_arch",
+            detected=f"{sm} with torch {release.version}",
+            constraint=f"torch {release.version} does not list {sm} as a target",
+            fix=fix,
+        )
+
+
+def arch_against_nixpkgs(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    """nixpkgs has a table of its own, which is in places narrower than nvcc's."""
+    toolkit = catalog.toolkits.get(build.cuda) if build.cuda else None
+    if build.pin is None or toolkit is None:
+        return
+    for sm in build.capabilities:
+        if sm not in toolkit.targets:
+            continue
+        target = catalog.capabilities[sm]
+        low, high = target.nixpkgs_min_cuda, target.nixpkgs_max_cuda
+        if low is None:
+            constraint = f"nixpkgs' table of GPUs probably lacks {sm}"
+        elif toolkit.version < low:
+            constraint = f"nixpkgs probably allows {sm} only from CUDA {low} on"
+        elif high and toolkit.version > high:
+            constraint = f"nixpkgs probably allows {sm} only up to CUDA {high}"
+        else:
+            continue
+        yield warning(
+            "arch-unknown-to-nixpkgs",
+            "gpu_arch",
+            detected=f"{sm} with CUDA {toolkit.version} on {build.pin.name}",
+            constraint=constraint,
+            fix="Run `forage-gen check --nix` to find out before building.",
+        )
+
+
+def arch_is_known(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    for sm in build.capabilities:
+        if sm not in catalog.capabilities:
+            yield error(
+                "arch-unknown",
+                "gpu_arch",
+                detected=str(sm),
+                constraint=f"no toolkit up to CUDA {max(catalog.toolkits)} has this target",
+                fix="Check it with `nvidia-smi --query-gpu=compute_cap --format=csv`.",
+            )
+
+
+def arm_only_gpus(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    if build.cpu_isa is None or build.cpu_isa.is_arm:
+        return
+    for sm in build.capabilities:
+        if sm in catalog.capabilities and catalog.capabilities[sm].arm_only:
+            arm = ", ".join(name for name, isa in catalog.isas.items() if isa.is_arm)
+            yield error(
+                "arm-only-gpu",
+                "gpu_arch",
+                detected=f"{sm} with {build.cpu_isa.name}",
+                constraint=f"{sm} exists only in Arm machines",
+                fix=f"Pair it with an Arm `cpu_isa`: {arm}.",
+            )
+
+
+def jetsons_build_alone(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    if build.cuda is None:
+        return
+    known = [catalog.capabilities[sm] for sm in build.capabilities if sm in catalog.capabilities]
+    tegra = [
+        t.capability
+        for t in known
+        if t.tegra_libraries_until and build.cuda <= t.tegra_libraries_until
+    ]
+    others = [sm for sm in build.capabilities if sm not in tegra]
+    if tegra and others:
+        yield error(
+            "jetson-mixed",
+            "gpu_arch",
+            detected=f"{tegra[0]} and {others[0]} in one CUDA {build.cuda} build",
+            constraint=f"{tegra[0]} needs Tegra's CUDA libraries, which serve no other GPU",
+            fix=f"Give {tegra[0]} a build of its own.",
+        )
+
+
+def cudnn_floor(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    for sm in below_cudnn_floor(build.capabilities, catalog):
+        yield warning(
+            "cudnn-dropped-arch",
+            "gpu_arch",
+            detected=f"{sm} is built without cuDNN",
+            constraint=f"current cuDNN needs {catalog.cudnn_min_capability} or later",
+            fix=f"Expect slower convolutions, and keep newer GPUs out of the {sm} build.",
+        )
+
+
+def ptx_is_portable(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    if build.ptx and build.capabilities and (sm := ptx_target(build.capabilities)).suffix:
+        yield warning(
+            "ptx-not-portable",
+            "gpu_arch",
+            detected=f"PTX for {sm}",
+            constraint="the PTX of an `a` or `f` target does not run on later generations",
+            fix=f"Build for {sm.plain} as well: [[{sm.plain}, {sm}]].",
+        )
+
+
+def blas_against_system(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    blas = catalog.blas.get(build.blas) if build.blas else None
+    if blas and blas.system and build.nix_system not in (None, blas.system):
+        yield error(
+            "blas-needs-x86",
+            "blas",
+            detected=f"{blas.name} on {build.nix_system}",
+            constraint=f"{blas.name} exists only for {blas.system}",
+            fix=f"Use {catalog.default_blas} there: set {blas.name} in an override for x86 ISAs.",
+        )
+
+
+RULES = (
+    arch_is_known,
+    arch_against_toolkit,
+    arch_against_torch,
+    arch_against_nixpkgs,
+    arm_only_gpus,
+    jetsons_build_alone,
+    cudnn_floor,
+    ptx_is_portable,
+    blas_against_system,
+)

@@ -1,0 +1,183 @@
+"""Rules about which Python, toolkit, torch and pin go together."""
+
+from collections.abc import Iterable, Iterator
+
+from forage_gen.compat.combination import Combination
+from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.compat.problems import Problem, error, warning
+from forage_gen.compat.versions import Minor
+
+_EVALUATE = "Run `forage-gen check --nix` to find out before building."
+
+
+def _listed(versions: Iterable[Minor]) -> str:
+    return ", ".join(map(str, versions)) or "none"
+
+
+def _marked_broken(pin: Pin, cuda: Minor, catalog: Catalog) -> bool:
+    release = catalog.torch.get(pin.torch_minor)
+    return release is not None and cuda.major in release.nixpkgs_broken_cuda
+
+
+def _toolkit_fix(build: Combination, pin: Pin, cuda: Minor, catalog: Catalog) -> str:
+    """Name the pins that do build torch on this toolkit, and the toolkits that this pin does."""
+    elsewhere = [
+        name
+        for name, other in catalog.pins.items()
+        if cuda in other.cuda
+        and not _marked_broken(other, cuda, catalog)
+        and build.torch in (None, other.torch_minor)
+    ]
+    here = [
+        version
+        for version in pin.cuda
+        if not _marked_broken(pin, version, catalog)
+        and (
+            version not in catalog.toolkits
+            or catalog.toolkits[version].targets.issuperset(build.capabilities)
+        )
+    ]
+    add = (
+        f"Add {' or '.join(elsewhere)} to `nixpkgs`"
+        if elsewhere
+        else f"Describe a nixpkgs that has CUDA {cuda} under `pins`"
+    )
+    return f"{add}, or use one of CUDA {_listed(here)}." if here else f"{add}."
+
+
+def versions_are_known(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    for component, label, version, known in (
+        ("torch", "torch", build.torch_version, catalog.torch),
+        ("cuda", "CUDA", build.cuda, catalog.toolkits),
+    ):
+        if version and version not in known:
+            yield warning(
+                "version-unknown",
+                component,
+                detected=f"{label} {version}",
+                constraint="the catalog has no facts on it, so its limits were not checked",
+                fix=_EVALUATE,
+            )
+
+
+def torch_against_pin(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    if build.pin and build.torch and build.torch != build.pin.torch_minor:
+        pins = [name for name, pin in catalog.pins.items() if pin.torch_minor == build.torch]
+        yield error(
+            "torch-not-in-pin",
+            "torch",
+            detected=f"torch {build.torch} on {build.pin.name}",
+            constraint=f"that pin has torch {build.pin.torch}",
+            fix=f"Add {' or '.join(pins)} to `nixpkgs`."
+            if pins
+            else f"Describe a nixpkgs that has torch {build.torch} under `pins`.",
+        )
+
+
+def toolkit_against_torch(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    release = catalog.torch.get(build.torch_version) if build.torch_version else None
+    if release is None or build.cuda is None:
+        return
+    detected = f"CUDA {build.cuda} with torch {release.version}"
+    tested = _listed(release.cuda_tested)
+    if build.cuda < release.cuda_min:
+        yield error(
+            "toolkit-too-old-for-torch",
+            "cuda",
+            detected=detected,
+            constraint=f"torch {release.version} needs CUDA {release.cuda_min} or later",
+            fix=f"Use one of CUDA {tested}, or an older torch.",
+        )
+    elif build.cuda not in release.cuda_tested:
+        yield warning(
+            "toolkit-untested",
+            "cuda",
+            detected=detected,
+            constraint=f"PyTorch's own builds of {release.version} use CUDA {tested}",
+            fix="It may well work. Build one such variant before the rest.",
+        )
+
+
+def toolkit_against_pin(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    pin, cuda = build.pin, build.cuda
+    if pin is None or cuda is None:
+        return
+    detected = f"CUDA {cuda} on {pin.name}"
+    release = catalog.torch.get(pin.torch_minor)
+    broken = _marked_broken(pin, cuda, catalog)
+    if cuda not in pin.cuda:
+        yield error(
+            "toolkit-not-in-pin",
+            "cuda",
+            detected=detected,
+            constraint=f"that pin has CUDA {_listed(pin.cuda)}",
+            fix=_toolkit_fix(build, pin, cuda, catalog),
+        )
+    elif broken and not pin.overlays:
+        yield error(
+            "torch-broken-on-toolkit",
+            "cuda",
+            detected=detected,
+            constraint=f"nixpkgs marks torch {pin.torch_minor} broken on CUDA {cuda.major}",
+            fix=_toolkit_fix(build, pin, cuda, catalog),
+        )
+    elif broken or (release and cuda.major in release.nixpkgs_doubtful_cuda):
+        yield warning(
+            "torch-doubtful-on-toolkit",
+            "cuda",
+            detected=detected,
+            constraint=f"this nixpkgs may mark torch {pin.torch_minor} broken on CUDA {cuda.major}",
+            fix=_EVALUATE,
+        )
+
+
+def python_against_torch(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    release = catalog.torch.get(build.torch_version) if build.torch_version else None
+    python = build.python
+    if release is None or python is None or release.python_min <= python <= release.python_max:
+        return
+    offered = build.pin.python if build.pin else (release.python_min, release.python_max)
+    usable = [version for version in offered if release.python_min <= version <= release.python_max]
+    able = [v for v, other in catalog.torch.items() if other.python_min <= python <= other.python_max]
+    otherwise = f", or a pin with torch {min(able)} to {max(able)}" if able else ""
+    yield error(
+        "python-unsupported-by-torch",
+        "python",
+        detected=f"Python {python} with torch {release.version}",
+        constraint=f"that release supports Python {release.python_min} to {release.python_max}",
+        fix=f"Use one of Python {_listed(usable or [release.python_max])}{otherwise}.",
+    )
+
+
+def python_against_pin(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    pin, python = build.pin, build.python
+    if pin is None or python is None:
+        return
+    detected = f"Python {python} on {pin.name}"
+    sound = _listed(version for version in pin.python if version not in pin.doubtful_python)
+    if python not in pin.python and "python" not in pin.inferred:
+        yield error(
+            "python-not-in-pin",
+            "python",
+            detected=detected,
+            constraint=f"that pin has Python {_listed(pin.python)}",
+            fix=f"Use one of Python {sound}, or add a pin that has {python} to `nixpkgs`.",
+        )
+    elif python not in pin.python or python in pin.doubtful_python:
+        yield warning(
+            "python-doubtful-on-pin",
+            "python",
+            detected=detected,
+            constraint=f"torch's dependencies there are expected to work only on Python {sound}",
+            fix=_EVALUATE,
+        )
+
+
+RULES = (
+    versions_are_known,
+    torch_against_pin,
+    toolkit_against_torch,
+    toolkit_against_pin,
+    python_against_torch,
+    python_against_pin,
+)
