@@ -1,0 +1,36 @@
+"""The vocabulary of build.toml, loaded from the catalog."""
+
+import re
+from collections.abc import Mapping
+from importlib.resources import files
+
+import yaml
+
+from forage_gen.compat.versions import Minor
+
+Names = tuple[str, ...]
+
+_FACTS = yaml.load(
+    files("forage_gen").joinpath("catalog/data/build_toml.yaml").read_bytes(),
+    Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader),
+)
+
+BACKENDS: Names = tuple(_FACTS["backends"]["all"])
+COMPILED_BACKENDS: Names = tuple(_FACTS["backends"]["compiled"])
+MLX_BACKENDS: Names = tuple(_FACTS["backends"]["mlx"])
+UNIVERSAL_BACKENDS: Names = tuple(_FACTS["universal"]["backends"])
+DEPENDS: Names = tuple(_FACTS["depends"]["names"])
+RENAMED_DEPENDS: Mapping[str, str] = _FACTS["depends"]["renamed"]
+GENERAL_PYTHON_DEPENDS: Names = tuple(_FACTS["python_depends"]["general"])
+BACKEND_PYTHON_DEPENDS: Mapping[str, list[str]] = _FACTS["python_depends"]["backends"]
+PYTHON_DEPEND_OWNER: Mapping[str, str] = {
+    name: backend for backend, names in BACKEND_PYTHON_DEPENDS.items() for name in names
+}
+V2_PYTHON_DEPENDS: Names = tuple(_FACTS["v2_python_depends"]["names"])
+STRICT_NAME: re.Pattern[str] = re.compile(_FACTS["name"]["pattern"])
+GIT_SCHEMES: Names = tuple(_FACTS["git_url"]["schemes"])
+DEFAULT_PYEXT: Names = tuple(_FACTS["defaults"]["pyext"])
+DEFAULT_VERSION: int = _FACTS["defaults"]["version"]
+PYTHON_FOLDERS: Mapping[str, str] = _FACTS["python_folders"]["frameworks"]
+TILEIRAS_MINVER = Minor.parse(_FACTS["tileiras"]["minver"])
+DECEMBER_2025: Mapping[str, list[str]] = _FACTS["december_2025"]

@@ -1,0 +1,151 @@
+"""Where each key, value and comment stands in a TOML text.
+
+tomllib gives values and tomlkit gives layout, but neither gives positions. This scanner adds only
+those: it takes text that tomllib has accepted, and validates nothing.
+"""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+
+KeyPath = tuple[str | int, ...]
+
+_BLANK = re.compile(r"[ \t]*")
+_SPACE = re.compile(r"[ \t\r\n]*")
+_COMMENT = re.compile(r"#[^\r\n]*")
+_BASIC = r'"(?:[^"\\]|\\.)*+"'
+_LITERAL = r"'[^']*'"
+_KEY = re.compile(rf"{_BASIC}|{_LITERAL}|[^\s.=\]]+")
+_SCALAR = re.compile(
+    r'"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}'
+    r"|'''.*?'{3,5}"
+    rf"|{_BASIC}|{_LITERAL}"
+    r"|[^\s,\]}#]+(?: [0-9][^\s,\]}#]*)?",  # a space may part a date from its time
+    re.DOTALL,
+)
+
+
+@dataclass(eq=False)
+class Node:
+    """A table header with its statements, a `key = value`, or an item of an array.
+
+    `start:end` covers the header, or the key and the value. The root has no parent.
+    """
+
+    path: KeyPath
+    parent: "Node | None"
+    start: int
+    end: int = 0
+    is_section: bool = False
+    keys: list[slice] = field(default_factory=list)
+    """The parts of the key as written. They spell the last names of `path`."""
+    value_start: int = 0
+    comma: int | None = None
+    """The comma after an item of an array or an inline table."""
+    children: list["Node"] = field(default_factory=list)
+
+    @property
+    def is_statement(self) -> bool:
+        """Whether this is a `key = value` that has its lines to itself."""
+        return not self.is_section and self.parent is not None and self.parent.is_section
+
+    def key_at(self, depth: int) -> slice | None:
+        """Where this node spells `path[depth]`, if it does."""
+        named = [index for index, part in enumerate(self.path) if isinstance(part, str)]
+        spelled = dict(zip(reversed(named), reversed(self.keys), strict=False))
+        return spelled.get(depth)
+
+
+class Outline:
+    """The nodes and comments of a text, in the order in which they are written."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.root = Node((), None, 0, is_section=True)
+        self.nodes: list[Node] = []
+        self.comments: list[slice] = []
+        self._at = 0
+        self._last_index: dict[KeyPath, int] = {}
+
+        section = self.root
+        while self._skip():
+            if text[self._at] == "[":
+                section = self._header()
+            else:
+                self._entry(section, keyed=True)
+        self._by_path = {node.path: node for node in self.nodes}
+
+    def get(self, path: KeyPath) -> Node | None:
+        """The node that defines exactly `path`. Dotted keys imply tables that have none."""
+        return self._by_path.get(path)
+
+    def under(self, path: KeyPath) -> list[Node]:
+        return [node for node in self.nodes if node.path[: len(path)] == path]
+
+    def _take(self, pattern: re.Pattern[str]) -> slice:
+        match = pattern.match(self.text, self._at)
+        if match is None:
+            raise ValueError(f"unexpected text at offset {self._at}")
+        self._at = match.end()
+        return slice(*match.span())
+
+    def _skip(self) -> bool:
+        """Pass space and comments, and say whether any text is left."""
+        while True:
+            self._take(_SPACE)
+            if not self.text.startswith("#", self._at):
+                return self._at < len(self.text)
+            self.comments.append(self._take(_COMMENT))
+
+    def _keys(self) -> list[slice]:
+        keys = []
+        while True:
+            self._take(_BLANK)
+            keys.append(self._take(_KEY))
+            self._take(_BLANK)
+            if self.text[self._at] != ".":
+                return keys
+            self._at += 1
+
+    def _name(self, key: slice) -> str:
+        written = self.text[key]
+        return next(iter(tomllib.loads(f"{written}=0"))) if written[0] in "\"'" else written
+
+    def _header(self) -> Node:
+        node = Node((), self.root, self._at, is_section=True)
+        brackets = 2 if self.text.startswith("[[", self._at) else 1
+        self._at += brackets
+        node.keys = self._keys()
+        for key in node.keys:
+            node.path += (self._name(key),)
+            if brackets == 2 and key is node.keys[-1]:
+                self._last_index[node.path] = self._last_index.get(node.path, -1) + 1
+            if node.path in self._last_index:
+                node.path += (self._last_index[node.path],)
+        node.end = self._at = self._at + brackets
+        self.nodes.append(node)
+        return node
+
+    def _entry(self, parent: Node, keyed: bool) -> None:
+        node = Node((*parent.path, len(parent.children)), parent, self._at)
+        if keyed:
+            node.keys = self._keys()
+            node.path = (*parent.path, *map(self._name, node.keys))
+            self._at += len("=")
+            self._take(_BLANK)
+        parent.children.append(node)
+        self.nodes.append(node)
+
+        node.value_start = self._at
+        if (opening := self.text[self._at]) in "[{":
+            self._at += 1
+            while self._skip() and self.text[self._at] not in "]}":
+                if self.text[self._at] == ",":
+                    node.children[-1].comma = self._at
+                    self._at += 1
+                else:
+                    self._entry(node, keyed=opening == "{")
+            self._at += 1
+        else:
+            self._take(_SCALAR)
+        node.end = self._at

@@ -1,0 +1,193 @@
+"""The shapes that formats are described with. A shape yields what is wrong with a value."""
+
+import datetime
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from forage_gen.kernels.document import dotted, quoted
+from forage_gen.kernels.outline import KeyPath
+from forage_gen.spelling import did_you_mean, nearest
+
+UNKNOWN_KEY = "build-unknown-key"
+MISSING_KEY = "build-missing-key"
+BAD_VALUE = "build-bad-value"
+
+
+@dataclass(frozen=True)
+class Fault:
+    rule: str
+    path: KeyPath
+    detected: str
+    constraint: str
+    """May hold `{format}`, which the reader fills in."""
+    fix: str
+    distance: float = 1
+    """How far this puts the file from the format. A mere misspelling counts for less."""
+
+
+Shape = Callable[[Any, KeyPath], Iterator[Fault]]
+
+
+def describe(value: object) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case str():
+            return quoted(value if len(value) <= 60 else value[:57] + "...")
+        case int() if value.bit_length() > 64:
+            return "a number out of range"
+        case int() | float():
+            return f"the number {value}"
+        case datetime.date() | datetime.time():
+            return "a date or time"
+    return "an array" if isinstance(value, list) else "a table"
+
+
+def bad_value(value: object, path: KeyPath, wanted: str, fix: str) -> Fault:
+    detected = f"`{dotted(path)}` is {describe(value)}"
+    return Fault(BAD_VALUE, path, detected, f"in {{format}} it must be {wanted}", fix)
+
+
+def scalar(accepts: Callable[[Any], object], wanted: str, fix: str) -> Shape:
+    def faults(value: Any, path: KeyPath) -> Iterator[Fault]:
+        if not accepts(value):
+            yield bad_value(value, path, wanted, fix)
+
+    return faults
+
+
+boolean = scalar(lambda v: isinstance(v, bool), "a boolean", "Write true or false, unquoted.")
+string = scalar(lambda v: isinstance(v, str), "a string", "Write text in double quotes.")
+count = scalar(
+    lambda v: type(v) is int and 0 <= v < 2**63,
+    "a whole number, 0 or more",
+    "Write a number such as 1, unquoted.",
+)
+
+
+def one_of(names: Sequence[str], wanted: str, renamed: Mapping[str, str] | None = None) -> Shape:
+    def faults(value: Any, path: KeyPath) -> Iterator[Fault]:
+        if not isinstance(value, str):
+            yield bad_value(value, path, wanted, f"Use one of: {', '.join(map(quoted, names))}.")
+        elif renamed and value in renamed:
+            yield bad_value(value, path, wanted, f"It is now called `{renamed[value]}`.")
+        elif value not in names:
+            yield bad_value(value, path, wanted, did_you_mean(value, names))
+
+    return faults
+
+
+def array(item: Shape) -> Shape:
+    def faults(value: Any, path: KeyPath) -> Iterator[Fault]:
+        if not isinstance(value, list):
+            yield bad_value(value, path, "an array", "Put its items in square brackets.")
+            return
+        for index, entry in enumerate(value):
+            yield from item(entry, (*path, index))
+
+    return faults
+
+
+strings = array(string)
+
+
+def not_a_table(value: object, path: KeyPath) -> Fault:
+    return bad_value(value, path, "a table", f"Write it as [{dotted(path)}], with keys below.")
+
+
+def tables_of(shape: Shape) -> Shape:
+    """A table whose keys the author chooses."""
+
+    def faults(value: Any, path: KeyPath) -> Iterator[Fault]:
+        if not isinstance(value, dict):
+            yield not_a_table(value, path)
+            return
+        for key, entry in value.items():
+            yield from shape(entry, (*path, key))
+
+    return faults
+
+
+@dataclass(frozen=True)
+class Key:
+    """A key that must be there."""
+
+    shape: Shape
+    example: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table with a closed set of keys. `table | {...}` adds or replaces some."""
+
+    keys: Mapping[str, Shape | Key]
+    noun: str = ""
+    """What messages call the table, if not by its header."""
+
+    def __or__(self, more: Mapping[str, Shape | Key]) -> "Table":
+        return replace(self, keys={**self.keys, **more})
+
+    def without(self, *names: str) -> "Table":
+        return replace(self, keys={k: v for k, v in self.keys.items() if k not in names})
+
+    def __call__(self, value: Any, path: KeyPath) -> Iterator[Fault]:
+        if not isinstance(value, dict):
+            yield not_a_table(value, path)
+            return
+        unused = [name for name in self.keys if name not in value]
+        missing = {name: key for name in unused if isinstance(key := self.keys[name], Key)}
+        for name, entry in value.items():
+            if name in self.keys:
+                key = self.keys[name]
+                yield from (key.shape if isinstance(key, Key) else key)(entry, (*path, name))
+                continue
+            meant = nearest(name, unused)
+            # One misspelt key is one mistake, not an unknown key and a missing one.
+            misspelt = meant is not None and missing.pop(meant, None) is not None
+            yield Fault(
+                UNKNOWN_KEY,
+                (*path, name),
+                f"unknown key `{dotted((*path, name))}`",
+                f"{{format}} has no such key in {self.noun or f'[{dotted(path)}]'}",
+                did_you_mean(name, unused, f"Remove it. The keys here are {', '.join(self.keys)}."),
+                distance=0.75 if misspelt else 1,
+            )
+        for name, key in missing.items():
+            yield missing_key(path, name, f"Add `{key.example}`.")
+
+
+def missing_key(table: KeyPath, name: str, fix: str) -> Fault:
+    path = (*table, name)
+    return Fault(MISSING_KEY, path, f"`{dotted(path)}` is missing", "{format} requires it", fix)
+
+
+def tagged(tag: str, variants: Mapping[str, Table]) -> Shape:
+    """A table whose keys depend on the value of one of them."""
+    choice = Key(one_of(list(variants), f"one of {', '.join(variants)}"), f'{tag} = "..."')
+    tables = {
+        name: Table({tag: choice, **table.keys}, f"a {name} kernel")
+        for name, table in variants.items()
+    }
+    # With no usable tag, the other keys are judged by what any variant allows.
+    anything = Table(
+        {
+            name: key.shape if isinstance(key, Key) else key
+            for table in variants.values()
+            for name, key in table.keys.items()
+        },
+        "a kernel",
+    ) | {tag: replace(choice, example=f"{tag} = {' | '.join(map(quoted, variants))}")}
+
+    def faults(value: Any, path: KeyPath) -> Iterator[Fault]:
+        name = value.get(tag) if isinstance(value, dict) else None
+        table = tables.get(name, anything) if isinstance(name, str) else anything
+        for fault in table(value, path):
+            key = fault.path[-1]
+            owners = [other for other, variant in variants.items() if key in variant.keys]
+            if fault.rule == UNKNOWN_KEY and owners:
+                fix = f"Remove it, or move it to a kernel whose {tag} is {' or '.join(owners)}."
+                fault = replace(fault, fix=fix)
+            yield fault
+
+    return faults

@@ -1,0 +1,161 @@
+"""Checking a build.toml against the files of its project."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from forage_gen.compat.problems import Location, Problem
+from forage_gen.kernels.findings import SOURCES, in_file_order
+from forage_gen.kernels.model import Build
+from forage_gen.spelling import nearest
+
+
+def check_sources(build: Build, root: Path) -> list[Problem]:
+    """Find files that are missing from the project in `root`, and paths that leave it."""
+    root = Path(os.path.realpath(root))
+    problems = list(_package(build, root))
+    for key, path, at in _listed(build):
+        problems += _listed_path(root, key, path, at)
+    # The two halves of a hipified v1 kernel share one table.
+    return in_file_order(list(dict.fromkeys(problems)))
+
+
+def _listed(build: Build) -> Iterator[tuple[str, str, Location]]:
+    framework = build.framework
+    tables = [((framework.kind,), framework.src, framework.include)]
+    owners = [*tables, *((("kernel", k.id), k.src, k.include) for k in build.kernels)]
+    for table, src, include in owners:
+        for key, paths in (("src", src), ("include", include)):
+            for index, path in enumerate(paths):
+                yield key, path, build.locate(*table, key, index)
+    for kernel in build.kernels:
+        if kernel.cargo_manifest is not None:
+            yield "src", kernel.cargo_manifest, build.locate("kernel", kernel.id, "cargo-manifest")
+
+
+def _listed_path(root: Path, key: str, path: str, at: Location) -> Iterator[Problem]:
+    if "\0" in path or (key == "src" and not path):
+        yield _missing(root, path, at)
+    elif PurePosixPath(path).is_absolute() or os.path.normpath(path).split("/")[0] == "..":
+        yield _outside(f"`{path}` is outside the project", at)
+    elif _escapes(root, root / path):
+        yield _outside(f"`{path}` leads out of the project through a symlink", at)
+    elif key == "include":
+        if not _is(root / path, "dir"):
+            yield SOURCES.problem(
+                "warning",
+                "include-missing",
+                at,
+                detected=f"no folder `{path}`",
+                constraint="an include folder that does not exist has no effect",
+                fix="Correct the path, which counts from the folder of build.toml, or remove it.",
+            )
+    elif _is(root / path, "dir"):
+        yield from _links_below(root, root / path, None, at)
+    elif not _is(root / path, "file"):
+        yield _missing(root, path, at)
+
+
+def _package(build: Build, root: Path) -> Iterator[Problem]:
+    folder = build.framework.python_folder
+    if folder is None:
+        return
+    at = build.locate("general", "name")
+    package = f"{folder}/{build.module}"
+    if _escapes(root, root / package):
+        yield _outside(f"`{package}` leads out of the project through a symlink", at)
+        return
+    if not _is(root / package / "__init__.py", "file"):
+        others = [
+            name
+            for name in _names_in(root / folder)
+            if _is(root / folder / name / "__init__.py", "file")
+        ]
+        yield SOURCES.problem(
+            "error",
+            "package-missing",
+            at,
+            detected=f"no `{package}/__init__.py`",
+            constraint="the kernel's Python package is named after `general.name`",
+            fix=f"Rename `{folder}/{others[0]}`, or change the name." if others else "Create it.",
+        )
+    if "py" not in build.framework.pyext:
+        yield SOURCES.problem(
+            "error",
+            "package-missing",
+            build.locate(build.framework.kind, "pyext"),
+            detected="`pyext` leaves out `__init__.py`",
+            constraint="the list replaces the default suffixes",
+            fix='Add "py" to it.',
+        )
+    # The build sees only shipped files, so a folder without any does not clash.
+    twin = root / package / build.module
+    suffixes = tuple(f".{suffix}" for suffix in build.framework.pyext)
+    if any(name.endswith(suffixes) for _, _, names in os.walk(twin) for name in names):
+        yield SOURCES.problem(
+            "error",
+            "package-nested",
+            at,
+            detected=f"`{package}/{build.module}` exists",
+            constraint="the built layout reserves that name for older loaders",
+            fix="Rename it.",
+        )
+    yield from _links_below(root, root / package, suffixes, at)
+
+
+def _links_below(
+    root: Path, folder: Path, suffixes: tuple[str, ...] | None, at: Location
+) -> Iterator[Problem]:
+    for parent, folders, names in os.walk(folder):
+        folders.sort()
+        shipped = [name for name in sorted(names) if suffixes is None or name.endswith(suffixes)]
+        for entry in (Path(parent, name) for name in folders + shipped):
+            if _is(entry, "symlink") and _escapes(root, entry):
+                yield _outside(f"`{entry.relative_to(root)}` is a symlink out of the project", at)
+
+
+def _is(path: Path, kind: str) -> bool:
+    """Like Path.is_file and its kin, which raise on overlong names and unreadable folders."""
+    return {"file": os.path.isfile, "dir": os.path.isdir, "symlink": os.path.islink}[kind](path)
+
+
+def _escapes(root: Path, path: Path) -> bool:
+    return not Path(os.path.realpath(path)).is_relative_to(root)
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(entry.name for entry in folder.iterdir())
+    except (OSError, ValueError):
+        return []
+
+
+def _outside(detected: str, at: Location) -> Problem:
+    return SOURCES.problem(
+        "error",
+        "source-outside",
+        at,
+        detected=detected,
+        constraint="a build sees only the folder of build.toml",
+        fix="Copy the files into the project, and name them relative to that folder.",
+    )
+
+
+def _missing(root: Path, path: str, at: Location) -> Problem:
+    written = PurePosixPath(path)
+    if "*" in path or "?" in path:
+        fix = "List each file: patterns are not expanded."
+    elif "\\" in path:
+        fix = "Separate folders with `/`."
+    elif path and (near := nearest(written.name, _names_in(root / written.parent))):
+        fix = f"Did you mean `{written.parent / near}`?"
+    else:
+        fix = "Correct the path, which counts from the folder of build.toml, or remove it."
+    return SOURCES.problem(
+        "error",
+        "source-missing",
+        at,
+        detected=f"no file `{path}`",
+        constraint="every listed source must exist",
+        fix=fix,
+    )
