@@ -1,0 +1,35 @@
+# Build tools: the machine's programs, with the setup hooks that nixpkgs gives them.
+lib: final: _:
+let
+  inherit (import ../settings.nix) host;
+
+  hostTool =
+    program: version: setupHook:
+    final.stdenvNoCC.mkDerivation {
+      inherit version setupHook;
+      pname = program;
+      dontUnpack = true;
+      installPhase =
+        if host.tools ? ${program} then
+          "mkdir -p $out/bin; ln -s ${lib.escapeShellArg host.tools.${program}} $out/bin/${program}"
+        else
+          "echo 'this machine has no ${program}' >&2; exit 1";
+      meta.mainProgram = program;
+    };
+
+  emptyHook = name: final.runCommand name { } "mkdir $out";
+in
+{
+  bash = hostTool "bash" "5.3" null;
+  bashInteractive = final.bash;
+  cmake = hostTool "cmake" "4.1.2" ./hooks/cmake.sh;
+  jq = hostTool "jq" "1.8.1" null;
+  ninja = hostTool "ninja" "1.13.1" ./hooks/ninja.sh;
+  pkg-config = hostTool "pkg-config" "0.29.2" null;
+  which = hostTool "which" "2.23" null;
+
+  addDriverRunpath = emptyHook "add-driver-runpath" // {
+    driverLink = "/run/opengl-driver";
+  };
+  autoAddDriverRunpath = emptyHook "auto-add-driver-runpath-hook";
+}

@@ -1,0 +1,171 @@
+{
+  lib,
+  stdenv,
+  config,
+  buildPythonPackage,
+  python,
+  runCommand,
+  autoAddDriverRunpath,
+  blas,
+  cmake,
+  ninja,
+  pybind11,
+  cudaPackages,
+  magma,
+  magma-cuda-static,
+  cudaSupport ? config.cudaSupport,
+  rocmSupport ? config.rocmSupport,
+  gpuTargets ? [ ],
+  effectiveMagma ? if cudaSupport then magma-cuda-static else magma,
+  mklDnnSupport ? !(stdenv.hostPlatform.isDarwin && stdenv.hostPlatform.isAarch64),
+  useSystemNccl ? cudaSupport && cudaPackages.nccl.meta.available,
+  ...
+}:
+let
+  settings = import ../../settings.nix;
+  words = import ../../words.nix;
+  inherit (settings) realTorch;
+
+  version = settings.torchVersion;
+  site = "$out/${python.sitePackages}";
+  bit = condition: if condition then "1" else "0";
+
+  requested = cudaPackages.flags.cudaCapabilities;
+  capabilities = lib.intersectLists requested settings.torchCapabilities;
+  archList =
+    if gpuTargets != [ ] then
+      gpuTargets
+    else
+      lib.throwIf (
+        capabilities == [ ]
+      ) "No supported GPU targets specified. Requested GPU targets: ${toString requested}" capabilities;
+
+  usesCudnn = cudaSupport && cudaPackages ? cudnn;
+  cudaLibraries = lib.subtractLists settings.omitTorchInputs (
+    words ''
+      ${settings.ccclName} cuda_cudart cuda_cupti cuda_nvcc cuda_nvml_dev cuda_nvrtc cuda_nvtx
+      cuda_profiler_api libcublas libcufft libcufile libcurand libcusolver libcusparse
+      ${settings.cusparseLtName}
+    ''
+    ++ lib.optional usesCudnn "cudnn"
+    ++ lib.optional useSystemNccl "nccl"
+  );
+
+  brokenConditions = lib.filterAttrs (_: lib.id) {
+    "CUDA together with ROCm" = cudaSupport && rocmSupport;
+    "CUDA off Linux" = cudaSupport && !stdenv.hostPlatform.isLinux;
+    "Unsupported CUDA version" =
+      cudaSupport && cudaPackages.cudaAtLeast "13.0" && !settings.torchAcceptsCuda13;
+    "Magma has another CUDA version" =
+      cudaSupport
+      && effectiveMagma.cudaPackages.cudaMajorMinorVersion != cudaPackages.cudaMajorMinorVersion;
+  };
+
+  switches = {
+    BUILD_TEST = "0";
+    CMAKE_GENERATOR = "Ninja";
+    PYTORCH_BUILD_VERSION = version;
+    USE_DISTRIBUTED = "1";
+    USE_MKLDNN = bit mklDnnSupport;
+    USE_MKLDNN_CBLAS = bit mklDnnSupport;
+    USE_MPS = bit stdenv.hostPlatform.isDarwin;
+    USE_NCCL = bit useSystemNccl;
+    USE_NNPACK = 1;
+    USE_SYSTEM_NCCL = bit useSystemNccl;
+  };
+
+  build = buildPythonPackage.override {
+    stdenv = if cudaSupport then cudaPackages.backendStdenv else stdenv;
+  };
+in
+build (
+  finalAttrs:
+  lib.optionalAttrs (!settings.torchSwitchesInEnv) switches
+  // {
+    inherit version;
+    pname = "torch";
+    pyproject = true;
+    __structuredAttrs = settings.structuredAttrs;
+    outputs = words "out dev lib cxxdev";
+    cudaPropagateToOutput = "cxxdev";
+
+    src =
+      assert finalAttrs.version == version;
+      import ./source.nix { inherit lib runCommand; } "torch" version;
+    patches = [ ];
+
+    nativeBuildInputs = [
+      cmake
+      ninja
+    ]
+    ++ lib.optionals cudaSupport [
+      autoAddDriverRunpath
+      cudaPackages.cuda_nvcc
+    ];
+    buildInputs = [
+      blas
+      blas.provider
+    ]
+    ++ lib.optionals cudaSupport (lib.attrVals cudaLibraries cudaPackages ++ [ effectiveMagma ]);
+    dependencies = [ pybind11 ];
+
+    env = lib.optionalAttrs settings.torchSwitchesInEnv switches // {
+      NIX_CFLAGS_COMPILE = "-Wno-error";
+    };
+
+    preConfigure =
+      lib.optionalString cudaSupport ''
+        export TORCH_CUDA_ARCH_LIST="${lib.concatStringsSep ";" archList}"
+        export CUPTI_LIBRARY_DIR=${lib.getLib cudaPackages.cuda_cupti}/lib
+      ''
+      + lib.optionalString usesCudnn ''
+        export CUDNN_LIB_DIR=${lib.getLib cudaPackages.cudnn}/lib
+      '';
+
+    # PyTorch starts CMake itself, so these flags never reach it.
+    dontUseCmakeConfigure = true;
+    cmakeFlags = [ (lib.cmakeFeature "CUDAToolkit_VERSION" cudaPackages.cudaMajorMinorVersion) ];
+
+    preBuild = ''
+      export MAX_JOBS=$NIX_BUILD_CORES
+    '';
+
+    postInstall = ''
+      mkdir $dev $lib $cxxdev
+      cp -a ${site}/torch/include $dev/include
+      mv ${site}/torch/share $dev/share
+      mv ${site}/torch/lib $lib/lib
+      ln -s $lib/lib ${site}/torch/lib
+    ''
+    + lib.optionalString (realTorch != null) "source ${./relocate-cmake.sh}\n";
+
+    doCheck = false;
+    pythonImportsCheck = lib.optional (realTorch == null) "torch";
+    requiredSystemFeatures = [ "big-parallel" ];
+
+    passthru = {
+      inherit
+        brokenConditions
+        cudaPackages
+        cudaSupport
+        rocmSupport
+        ;
+      blasProvider = blas.provider;
+      cudaCapabilities = lib.optionals cudaSupport capabilities;
+    };
+
+    meta = {
+      description = "A stand-in for PyTorch";
+      homepage = "https://pytorch.org/";
+      license = lib.licenses.bsd3;
+      platforms =
+        lib.platforms.linux ++ lib.optionals (!cudaSupport && !rocmSupport) lib.platforms.darwin;
+      broken = brokenConditions != { };
+    };
+  }
+  // lib.optionalAttrs (realTorch != null) {
+    postPatch = ''
+      echo ${lib.escapeShellArg (builtins.toJSON realTorch.modules.torch)} > installed.json
+    '';
+  }
+)

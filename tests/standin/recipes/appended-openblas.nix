@@ -1,0 +1,4 @@
+{ pkgs }:
+pkgs.python313Packages.torch.overrideAttrs (old: {
+  buildInputs = old.buildInputs ++ [ pkgs.openblas ];
+})

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.18)
+project(extension LANGUAGES CXX)
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Torch REQUIRED)
+add_library(extension SHARED extension.cpp)
+target_compile_definitions(extension PRIVATE ANSWER=${ANSWER})
+target_link_libraries(extension PRIVATE torch Python::Module)
+install(TARGETS extension DESTINATION lib)

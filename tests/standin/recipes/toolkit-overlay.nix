@@ -1,0 +1,5 @@
+{
+  name,
+  without ? [ ],
+}:
+final: _: { cudaPackages = removeAttrs final.${name} without; }

@@ -1,0 +1,1 @@
+{ }: (import (builtins.fetchTarball "file:///nixpkgs.tar.gz") { system = "x86_64-linux"; }).hello
