@@ -25,7 +25,7 @@ _SCALAR = re.compile(
 )
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     """A table header with its statements, a `key = value`, or an item of an array.
 
@@ -92,7 +92,8 @@ class Outline:
     def _skip(self) -> bool:
         """Pass space and comments, and say whether any text is left."""
         while True:
-            self._take(_SPACE)
+            if self.text[self._at : self._at + 1].isspace():
+                self._take(_SPACE)
             if not self.text.startswith("#", self._at):
                 return self._at < len(self.text)
             self.comments.append(self._take(_COMMENT))

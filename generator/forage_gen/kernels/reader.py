@@ -14,6 +14,8 @@ from forage_gen.kernels.shapes import MISSING_KEY, UNKNOWN_KEY, Fault, describe
 
 FILE_NAME = "build.toml"
 
+_EDITIONS = [format.number for format in Format if format.isdigit()]
+
 # Keys that one format has in another place than the next.
 _MISPLACED: dict[KeyPath, str] = {
     ("torch", "name"): "Move it to [general]; only files from before v1 had it here.",
@@ -33,7 +35,7 @@ def parse_build(text: str, file: str = FILE_NAME) -> Build:
     document = parse_document(text, file)
     edition = document.get("general", "edition")
     claimant = next(reader for reader in FORMATS if reader.claims(document.data))
-    if edition is not None and (type(edition) is not int or str(edition) != claimant.FORMAT):
+    if edition is not None and (type(edition) is not int or edition not in _EDITIONS):
         raise InputError([_unknown_edition(document, edition)])
     if not any(claimant.faults(document.data)):
         return claimant.fill(document)
@@ -94,18 +96,17 @@ def _blocked(fault: Fault, others: list[Fault]) -> bool:
 
 
 def _unknown_edition(document: Document, edition: object) -> Problem:
-    editions = [format for format in Format if format.isdigit()]
     if type(edition) is not int:
         fix = "Write the edition as a whole number, without quotes."
-    elif edition > editions[-1].number:
+    elif edition > _EDITIONS[-1]:
         fix = "Upgrade forage-gen, or use an edition that it knows."
     else:
-        fix = f"Remove the key: formats before {editions[0].label} have no marker."
+        fix = f"Remove the key: formats before edition {_EDITIONS[0]} have no marker."
     return READING.problem(
         "error",
         "build-edition",
         document.locate("general", "edition"),
         detected=f"`general.edition` is {describe(edition)}",
-        constraint=f"the known editions are {' and '.join(editions)}",
+        constraint=f"the known editions are {' and '.join(map(str, _EDITIONS))}",
         fix=fix,
     )

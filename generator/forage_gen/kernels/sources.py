@@ -1,7 +1,11 @@
 """Checking a build.toml against the files of its project."""
 
+# The tests of os.path are used because Path's raise on overlong names and unreadable folders.
+# ruff: noqa: PTH112, PTH113, PTH114
+
 import os
 from collections.abc import Iterator
+from os.path import isdir, isfile, islink
 from pathlib import Path, PurePosixPath
 
 from forage_gen.compat.problems import Location, Problem
@@ -22,8 +26,10 @@ def check_sources(build: Build, root: Path) -> list[Problem]:
 
 def _listed(build: Build) -> Iterator[tuple[str, str, Location]]:
     framework = build.framework
-    tables = [((framework.kind,), framework.src, framework.include)]
-    owners = [*tables, *((("kernel", k.id), k.src, k.include) for k in build.kernels)]
+    owners = [
+        ((framework.kind,), framework.src, framework.include),
+        *((("kernel", kernel.id), kernel.src, kernel.include) for kernel in build.kernels),
+    ]
     for table, src, include in owners:
         for key, paths in (("src", src), ("include", include)):
             for index, path in enumerate(paths):
@@ -41,7 +47,7 @@ def _listed_path(root: Path, key: str, path: str, at: Location) -> Iterator[Prob
     elif _escapes(root, root / path):
         yield _outside(f"`{path}` leads out of the project through a symlink", at)
     elif key == "include":
-        if not _is(root / path, "dir"):
+        if not isdir(root / path):
             yield SOURCES.problem(
                 "warning",
                 "include-missing",
@@ -50,9 +56,9 @@ def _listed_path(root: Path, key: str, path: str, at: Location) -> Iterator[Prob
                 constraint="an include folder that does not exist has no effect",
                 fix="Correct the path, which counts from the folder of build.toml, or remove it.",
             )
-    elif _is(root / path, "dir"):
+    elif isdir(root / path):
         yield from _links_below(root, root / path, None, at)
-    elif not _is(root / path, "file"):
+    elif not isfile(root / path):
         yield _missing(root, path, at)
 
 
@@ -65,11 +71,11 @@ def _package(build: Build, root: Path) -> Iterator[Problem]:
     if _escapes(root, root / package):
         yield _outside(f"`{package}` leads out of the project through a symlink", at)
         return
-    if not _is(root / package / "__init__.py", "file"):
+    if not isfile(root / package / "__init__.py"):
         others = [
             name
             for name in _names_in(root / folder)
-            if _is(root / folder / name / "__init__.py", "file")
+            if isfile(root / folder / name / "__init__.py")
         ]
         yield SOURCES.problem(
             "error",
@@ -110,13 +116,8 @@ def _links_below(
         folders.sort()
         shipped = [name for name in sorted(names) if suffixes is None or name.endswith(suffixes)]
         for entry in (Path(parent, name) for name in folders + shipped):
-            if _is(entry, "symlink") and _escapes(root, entry):
+            if islink(entry) and _escapes(root, entry):
                 yield _outside(f"`{entry.relative_to(root)}` is a symlink out of the project", at)
-
-
-def _is(path: Path, kind: str) -> bool:
-    """Like Path.is_file and its kin, which raise on overlong names and unreadable folders."""
-    return {"file": os.path.isfile, "dir": os.path.isdir, "symlink": os.path.islink}[kind](path)
 
 
 def _escapes(root: Path, path: Path) -> bool:
@@ -143,7 +144,9 @@ def _outside(detected: str, at: Location) -> Problem:
 
 def _missing(root: Path, path: str, at: Location) -> Problem:
     written = PurePosixPath(path)
-    if "*" in path or "?" in path:
+    if islink(root / path):
+        fix = "It is a symlink that leads nowhere. Repair it."
+    elif "*" in path or "?" in path:
         fix = "List each file: patterns are not expanded."
     elif "\\" in path:
         fix = "Separate folders with `/`."
