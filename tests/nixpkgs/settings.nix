@@ -22,4 +22,7 @@ let
 
   unknown = builtins.attrNames (removeAttrs chosen (builtins.attrNames defaults));
 in
-if unknown == [ ] then defaults // chosen else abort "unknown stand-in settings: ${toString unknown}"
+if unknown == [ ] then
+  defaults // chosen
+else
+  abort "unknown stand-in settings: ${toString unknown}"

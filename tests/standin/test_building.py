@@ -11,7 +11,8 @@ from support import nix
 
 
 def python_prints(environment, code):
-    return subprocess.check_output([environment.out / "bin/python", "-c", code], text=True).split()
+    command = [environment.out / "bin/python", "-c", code]
+    return subprocess.check_output(command, env={}, text=True).split()
 
 
 @pytest.mark.parametrize("structured", [False, True])
@@ -55,6 +56,12 @@ def test_gpu_targets_show_in_the_binary(system, targets, images):
     built = nix.build(torch(cuda("9.0", system=system), arguments={"gpuTargets": targets}))
     assert gpu_code(built.library("cuda")) == images
     assert built.outputs.keys() == {"out", "dev", "lib", "cxxdev", "dist"}
+
+
+def test_trivial_builders_assemble_a_tree():
+    tree = nix.build(recipe("assembled", pkgs=cpu())).out
+    assert [(tree / "joined/share" / name).read_text() for name in "ab"] == ["first", "second"]
+    assert [path.name for path in (tree / "chosen").rglob("*.*")] == ["extension.cpp"]
 
 
 def test_another_nvcc_can_be_substituted(tmp_path):

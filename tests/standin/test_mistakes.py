@@ -72,7 +72,8 @@ def test_allow_broken_hides_a_toolkit_that_magma_lacks():
 
 
 def test_another_version_on_the_same_source_is_refused():
-    assert "assertion" in refusal(torch(cpu("nixos-unstable"), attrs={"version": "2.13.0"}))
+    stderr = refusal(torch(cpu("nixos-unstable"), attrs={"version": "2.13.0"}))
+    assert "This source is torch 2.12.0" in stderr
 
 
 def test_unversioned_python_follows_the_line():

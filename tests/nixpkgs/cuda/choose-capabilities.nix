@@ -34,8 +34,8 @@ let
   complain = what: found: lib.optional (found != [ ]) "Requested ${what}: ${builtins.toJSON found}";
   failures =
     complain "unrecognized CUDA capabilities" (lib.subtractLists known capabilities)
-    ++ complain "CUDA capabilities too old for CUDA ${version}" (lib.filter (isPast "last") recognized)
-    ++ complain "CUDA capabilities too new for CUDA ${version}" (lib.filter isTooNew recognized)
+    ++ complain "capabilities too old for CUDA ${version}" (lib.filter (isPast "last") recognized)
+    ++ complain "capabilities too new for CUDA ${version}" (lib.filter isTooNew recognized)
     ++ complain "Jetson capabilities off aarch64-linux" (
       lib.optionals (system != "aarch64-linux") jetson
     )

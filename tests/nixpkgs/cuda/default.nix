@@ -22,7 +22,8 @@ let
   aliasOf =
     major:
     let
-      candidates = lib.filter (lib.hasPrefix "${major}.") (settings.cudaSets ++ [ settings.defaultCuda ]);
+      byPreference = settings.cudaSets ++ [ settings.defaultCuda ];
+      candidates = lib.filter (lib.hasPrefix "${major}.") byPreference;
     in
     final.${nameOf (lib.last candidates)};
 in

@@ -17,6 +17,7 @@ let
 
   dropDots = lib.replaceStrings [ "." ] [ "" ];
   numbers = map dropDots chosen.capabilities;
+  newest = lib.last numbers;
 
   ownLicense = shortName: lib.licenses.nvidiaCudaRedist // { inherit shortName; };
   unavailableIf = condition: lib.optional condition system;
@@ -92,7 +93,7 @@ plain
     cmakeCudaArchitecturesString = lib.concatStringsSep ";" numbers;
     gencode =
       map (number: "-gencode=arch=compute_${number},code=sm_${number}") numbers
-      ++ lib.optional cudaForwardCompat "-gencode=arch=compute_${lib.last numbers},code=compute_${lib.last numbers}";
+      ++ lib.optional cudaForwardCompat "-gencode=arch=compute_${newest},code=compute_${newest}";
     gencodeString = toString gencode;
   };
 
@@ -104,8 +105,8 @@ plain
           # The toolkit has headers for this machine only. They serve a cross compiler as well.
           if [[ $system != $HOSTTYPE-* ]]; then target="--target-directory $HOSTTYPE-linux"; fi
           mkdir $out/bin
-          printf '#!%s\nexec %q %s "$@"\n' "$SHELL" ${lib.escapeShellArg host.tools.nvcc} "$target" \
-            > $out/bin/nvcc
+          printf '#!%s\nexec %q %s "$@"\n' "$SHELL" ${lib.escapeShellArg host.tools.nvcc} \
+            "$target" > $out/bin/nvcc
           chmod +x $out/bin/nvcc
         ''
       else

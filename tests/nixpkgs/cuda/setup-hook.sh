@@ -16,6 +16,8 @@ configureCuda() {
   export NVCC_PREPEND_FLAGS="${NVCC_PREPEND_FLAGS:-} -Xfatbin=-compress-all"
   appendToVar cmakeFlags "-DCUDAToolkit_INCLUDE_DIR=$includes" "-DCUDAToolkit_ROOT=$CUDAToolkit_ROOT" \
     "-DCMAKE_CUDA_HOST_COMPILER=$CUDAHOSTCXX"
+  # nixpkgs' CMake knows nvcc's C++20 flag. The machine's does not if it is older than 3.25.2.
+  appendToVar cmakeFlags -DCMAKE_CUDA20_{STANDARD,EXTENSION}_COMPILE_OPTION=-std=c++20
 }
 preConfigureHooks+=(configureCuda)
 

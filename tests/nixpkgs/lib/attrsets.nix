@@ -38,7 +38,10 @@ lib: rec {
     old
     // mapAttrs (
       name: value:
-      if isAttrs value && isAttrs (old.${name} or null) then recursiveUpdate old.${name} value else value
+      if isAttrs value && isAttrs (old.${name} or null) then
+        recursiveUpdate old.${name} value
+      else
+        value
     ) new;
   recurseIntoAttrs = attrs: attrs // { recurseForDerivations = true; };
 

@@ -6,7 +6,7 @@ let
     if lib.isPath set then
       lib.throwIfNot (lib.pathExists set) "lib.fileset: ${toString set} does not exist" [ set ]
     else
-      set.paths or (throw "lib.fileset: expected a path or a file set, not a ${builtins.typeOf set}");
+      set.paths or (throw "lib.fileset: a ${builtins.typeOf set} is no file set");
 
   contains = outer: inner: lib.hasPrefix "${toString outer}/" "${toString inner}/";
 in
@@ -24,7 +24,7 @@ rec {
       paths = pathsOf fileset;
     in
     assert lib.assertMsg (lib.isPath root) "lib.fileset.toSource: `root` must be a path";
-    assert lib.assertMsg (lib.all (contains root) paths) "lib.fileset.toSource: a file is outside `root`";
+    assert lib.assertMsg (lib.all (contains root) paths) "lib.fileset: a file is outside `root`";
     {
       outPath = builtins.path {
         name = "source";

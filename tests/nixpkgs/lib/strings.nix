@@ -25,8 +25,7 @@ lib: rec {
   hasSuffix = suffix: text: suffix == "" || removeSuffix suffix text != text;
   hasInfix = infix: text: infix == "" || replaceStrings [ infix ] [ "" ] "${text}" != "${text}";
   removePrefix =
-    prefix: text:
-    if hasPrefix prefix text then substring (stringLength prefix) (stringLength text) text else text;
+    prefix: text: if hasPrefix prefix text then substring (stringLength prefix) (-1) text else text;
   removeSuffix =
     suffix: text:
     let
@@ -78,7 +77,10 @@ lib: rec {
   versionAtLeast = version: bound: !versionOlder version bound;
   getName =
     value:
-    if isString value then (builtins.parseDrvName value).name else value.pname or (getName value.name);
+    if isString value then
+      (builtins.parseDrvName value).name
+    else
+      value.pname or (getName value.name);
   getVersion =
     value:
     if isString value then

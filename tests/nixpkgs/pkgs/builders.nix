@@ -136,7 +136,7 @@ in
       name ? "source",
       fetchSubmodules ? false,
     }:
-    assert lib.assertMsg ((rev == null) != (tag == null)) "fetchFromGitHub requires one of `rev` or `tag`";
+    assert lib.assertMsg ((rev == null) != (tag == null)) "fetchFromGitHub needs `rev` or `tag`";
     final.runCommand name {
       outputHash = hash;
       outputHashAlgo = "sha256";

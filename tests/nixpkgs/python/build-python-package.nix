@@ -33,7 +33,9 @@ let
         finalAttrs.passthru.${key}
           or (throw "${finalAttrs.name}: passthru.${key} missing after overrideAttrs overriding.");
     in
-    removeAttrs attrs (words "build-system checkPhase dependencies format nativeCheckInputs pyproject")
+    removeAttrs attrs (
+      words "build-system checkPhase dependencies format nativeCheckInputs pyproject"
+    )
     // {
       name = "${python.libPrefix}-${attrs.name or "${finalAttrs.pname}-${finalAttrs.version}"}";
       outputs = attrs.outputs or [ "out" ] ++ lib.optional buildsWheel "dist";
@@ -75,7 +77,8 @@ let
     build recipe
     // {
       overrideAttrs = change: withOverrides (later: (build later).overrideAttrs change) recipe;
-      overridePythonAttrs = change: withOverrides build (lib.extends (lib.toExtension change) recipe);
+      overridePythonAttrs =
+        change: withOverrides build (lib.extends (lib.toExtension change) recipe);
     };
 in
 recipe:

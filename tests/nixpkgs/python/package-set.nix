@@ -33,7 +33,9 @@ in
       finalAttrs: old: {
         passthru = old.passthru or { } // {
           pythonModule = python;
-          requiredPythonModules = self.requiredPythonModules (finalAttrs.propagatedBuildInputs or [ ]);
+          requiredPythonModules = self.requiredPythonModules (
+            finalAttrs.propagatedBuildInputs or [ ]
+          );
         };
       }
     );

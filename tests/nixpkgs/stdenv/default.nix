@@ -42,7 +42,7 @@ let
 
   # Only what nixpkgs' stdenv has. CMake, Ninja, nvcc and Python must be asked for.
   utilities = bootstrap "stdenv-utilities" (
-    linkInto (removeAttrs host.tools (words "cmake ctest jq ninja nvcc pkg-config which"))
+    linkInto (removeAttrs host.tools (words "cmake jq ninja nvcc pkg-config which"))
   );
 
   compiler = host.compilers.${system} or null;
@@ -68,7 +68,9 @@ let
       isClang = platform.isDarwin;
       targetPrefix = "";
       version = "14.3.0";
-      cc = bootstrap "gcc-lib" "";
+      cc = bootstrap "gcc" "" // {
+        lib = bootstrap "gcc-lib" "";
+      };
     };
 
   setup = bootstrap "stdenv" ''

@@ -23,7 +23,9 @@ let
         value:
         if lib.isList value then
           map dependency value
-        else if value == null || lib.isDerivation value || lib.isString value || lib.isPath value then
+        else if
+          value == null || lib.isDerivation value || lib.isString value || lib.isPath value
+        then
           lib.getDev value
         else
           throw "A dependency of ${name} is not of a valid type";
@@ -32,7 +34,10 @@ let
 
       topLevel =
         removeAttrs attrs (
-          words "env meta passthru checkInputs installCheckInputs nativeCheckInputs nativeInstallCheckInputs"
+          words ''
+            env meta passthru
+            checkInputs installCheckInputs nativeCheckInputs nativeInstallCheckInputs
+          ''
         )
         // {
           inherit stdenv;

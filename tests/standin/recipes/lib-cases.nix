@@ -20,6 +20,7 @@ in
   hasSuffixLonger = case (lib.hasSuffix "long-suffix" "suffix") false;
   majorMinor = case (lib.versions.majorMinor "2.10.0") "2.10";
   recursiveUpdate = case (lib.recursiveUpdate { a.b = 1; } { a.c = 2; }).a.b 1;
+  removePrefix = case (lib.removePrefix "sm_" "sm_90") "90";
   splitString = case (toString (lib.splitString "." "12.8.")) "12 8 ";
   subtractLists = case (lib.subtractLists (lib.range 1 2) (lib.range 2 3)) [ 3 ];
   unique = case (lib.concatStrings (lib.unique (lib.stringToCharacters "banana"))) "ban";

@@ -38,7 +38,7 @@ let
     else
       lib.throwIf (
         capabilities == [ ]
-      ) "No supported GPU targets specified. Requested GPU targets: ${toString requested}" capabilities;
+      ) "No supported GPU targets specified among ${toString requested}" capabilities;
 
   usesCudnn = cudaSupport && cudaPackages ? cudnn;
   cudaLibraries = lib.subtractLists settings.omitTorchInputs (
@@ -90,7 +90,7 @@ build (
     cudaPropagateToOutput = "cxxdev";
 
     src =
-      assert finalAttrs.version == version;
+      assert lib.assertMsg (finalAttrs.version == version) "This source is torch ${version}";
       import ./source.nix { inherit lib runCommand; } "torch" version;
     patches = [ ];
 

@@ -8,7 +8,9 @@
         greeting = pkgs.writeText "greeting" "hello";
       }) nixpkgs.legacyPackages;
       devShells = builtins.mapAttrs (_: pkgs: {
-        default = pkgs.mkShellNoCC { packages = [ (pkgs.python313.withPackages (p: [ p.einops ])) ]; };
+        default = pkgs.mkShellNoCC {
+          packages = [ (pkgs.python313.withPackages (p: [ p.einops ])) ];
+        };
       }) nixpkgs.legacyPackages;
     };
 }
