@@ -223,6 +223,17 @@ def test_notices(text, target, notices, tmp_path):
     assert rules(plan_migration(write(tmp_path, text), target, "MIT").notices) == notices
 
 
+def test_a_table_that_only_its_array_of_tables_implies_gains_a_key(tmp_path):
+    text = general(V5, 'python-depends = ["nvidia-cutlass-dsl"]')
+    text += '[[general.cuda.kernel-depends]]\nrepo-id = "me/base"\nversion = 1\n'
+    after = migrated(tmp_path, text, Format.EDITION_6).encode()
+    assert parsed(after)["general"]["cuda"] == {
+        "kernel-depends": [{"repo-id": "me/base", "version": 1}],
+        "python-depends": ["nvidia-cutlass-dsl"],
+    }
+    assert upstream_backends(tmp_path, after) == ["cuda"]
+
+
 def test_the_files_own_licence_wins(tmp_path):
     assert 'license = "Zlib"' in migrated(tmp_path, V4.replace("MIT", "Zlib"), Format.EDITION_6)
 

@@ -216,6 +216,7 @@ def test_all_problems_come_at_once_in_file_order():
         (V2 + 'backend = "cpu"\n', 11, "once"),
         (V2 + "include = [\n", 11, "missing"),
         (V2 + "{% endif %}\n", 11, "template"),
+        ("```toml\n" + V2, 1, "fence"),
         (V2 + "<<<<<<< ours\n", 11, "merge conflict"),
         (V2 + "include = [\u201c.\u201d]\n", 11, "typographic"),
         (V2 + 'include = ["src\\gpu"]\n', 11, "backslash"),

@@ -16,6 +16,8 @@ from forage_gen.kernels.outline import KeyPath
 from forage_gen.kernels.sources import check_sources
 from forage_gen.spelling import did_you_mean
 
+_BOUND_KEYS = ("minver", "maxver")
+
 
 def check_build(
     build: Build, root: Path | None, known_capabilities: Collection[Capability]
@@ -42,19 +44,9 @@ def odd_versions(build: Build) -> Iterator[tuple[KeyPath, str]]:
             yield path, text
 
 
-_BOUND_KEYS = ("minver", "maxver")
-
-
 def _backends(build: Build) -> Iterator[Problem]:
     if not build.backends:
-        yield CHECKS.problem(
-            "error",
-            "no-backend",
-            build.locate("general", "backends"),
-            detected="no backend",
-            constraint="nothing can be built without one",
-            fix=no_backend_fix(build),
-        )
+        yield no_backend(build)
     listed = build.document.get("general", "backends") or []
     for index, backend in enumerate(listed):
         if listed.index(backend) < index:
@@ -78,11 +70,18 @@ def _backends(build: Build) -> Iterator[Problem]:
             )
 
 
-def no_backend_fix(build: Build) -> str:
-    if build.format.number >= Format.V3.number:
-        return 'List one, as in `backends = ["cuda"]`.'
+def no_backend(build: Build) -> Problem:
     key = dotted(build.written_path("general", "backends"))
-    return f"Add a [kernel.*] table, or set `{key} = true` for a pure Python kernel."
+    return CHECKS.problem(
+        "error",
+        "no-backend",
+        build.locate("general", "backends"),
+        detected="the file has no backend",
+        constraint="nothing can be built without one",
+        fix='List one, as in `backends = ["cuda"]`.'
+        if build.format.number >= Format.V3.number
+        else f"Add a [kernel.*] table, or set `{key} = true` for a pure Python kernel.",
+    )
 
 
 def _bounds(build: Build) -> Iterator[Problem]:

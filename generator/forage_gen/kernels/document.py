@@ -87,6 +87,8 @@ def _syntax_advice(line: str, reason: str) -> str:
         return "This looks like a template. Fill in its placeholders first."
     if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         return "Resolve the merge conflict first."
+    if line.startswith("```"):
+        return "Remove the Markdown fence around the text."
     if re.search(r"\r(?!$)", line):
         return "Save the file with LF or CRLF line ends."
     if re.search("[\u2018\u2019\u201c\u201d]", line):

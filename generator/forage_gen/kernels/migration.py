@@ -10,7 +10,7 @@ from forage_gen.compat.problems import Location, Problem
 from forage_gen.errors import ForageError, InputError
 from forage_gen.files import decode_utf8, read_bytes, write_atomic
 from forage_gen.kernels import facts, upgrades
-from forage_gen.kernels.checks import no_backend_fix, odd_versions
+from forage_gen.kernels.checks import no_backend, odd_versions
 from forage_gen.kernels.document import dotted
 from forage_gen.kernels.findings import MIGRATION, in_file_order
 from forage_gen.kernels.formats.values import minor, version_parts
@@ -131,14 +131,7 @@ def _verify(old: Build, target: Format, text: str) -> None:
 
 def _refusals(build: Build, target: Format) -> Iterator[Problem]:
     if not build.backends:
-        yield MIGRATION.problem(
-            "error",
-            "no-backend",
-            build.locate("general", "backends"),
-            detected="the upgraded file would have no backend",
-            constraint="nothing can be built without one",
-            fix=no_backend_fix(build),
-        )
+        yield no_backend(build)
     if target.number < Format.V4.number:
         return
     if build.license is None:
