@@ -1,7 +1,6 @@
 """Judging a combination by every rule, and choosing its pin."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from forage_gen.compat import hardware_rules, version_rules
 from forage_gen.compat.combination import Combination
@@ -17,18 +16,18 @@ def judge(build: Combination, catalog: Catalog) -> list[Problem]:
 
 
 def choose_pin(
-    build: Combination, pins: Sequence[Pin], catalog: Catalog
+    candidates: Sequence[Combination], catalog: Catalog
 ) -> tuple[Pin | None, list[Problem]]:
-    """The first pin on which the build has no error, and its warnings there.
+    """Given one build on several pins: the first pin without an error, and the warnings there.
 
     Failing that, None and the errors on the pins that come nearest.
     """
-    with_that_torch = [pin for pin in pins if build.torch in (None, pin.torch_minor)]
+    with_that_torch = [c for c in candidates if c.pin and c.torch_version == c.pin.torch_minor]
     failures = []
-    for pin in with_that_torch or pins:
-        problems = judge(replace(build, pin=pin), catalog)
+    for build in with_that_torch or candidates:
+        problems = judge(build, catalog)
         if not errors(problems):
-            return pin, problems
+            return build.pin, problems
         failures.append(errors(problems))
     fewest = min(map(len, failures), default=0)
     return None, list(dict.fromkeys(p for found in failures if len(found) == fewest for p in found))

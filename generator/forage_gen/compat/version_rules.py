@@ -138,7 +138,9 @@ def python_against_torch(build: Combination, catalog: Catalog) -> Iterator[Probl
         return
     offered = build.pin.python if build.pin else (release.python_min, release.python_max)
     usable = [version for version in offered if release.python_min <= version <= release.python_max]
-    able = [v for v, other in catalog.torch.items() if other.python_min <= python <= other.python_max]
+    able = [
+        v for v, other in catalog.torch.items() if other.python_min <= python <= other.python_max
+    ]
     otherwise = f", or a pin with torch {min(able)} to {max(able)}" if able else ""
     yield error(
         "python-unsupported-by-torch",

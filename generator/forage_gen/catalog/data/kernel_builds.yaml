@@ -1,0 +1,93 @@
+# What it takes to build a kernel.
+
+systems:
+  names: [aarch64-darwin, aarch64-linux, x86_64-linux]
+  source: ["huggingface/kernels@8ac69fc flake.nix"]
+
+# Further folder names for a noarch backend.
+noarch_aliases:
+  # kernels 0.11.7 looks for torch-npu, and 0.19.3 for torch-cann.
+  names: {cann: [torch-npu]}
+  source: ["kernels 0.11.7: kernels/utils.py", "kernels 0.19.3: kernels/_internals/variants.py"]
+
+cxx_standard:
+  from_torch: {"2.0": 17, "2.12": 20}
+  source: ["huggingface/kernels@8ac69fc kernel-builder/src/pyproject/templates/utils.cmake"]
+
+# A compiler for Arm refuses flags that start like these.
+x86_flags:
+  prefixes: [-mavx, -msse, -mssse, -mfma, -mf16c, -mamx, -mbmi, -march=x86-64]
+  source: ["https://gcc.gnu.org/onlinedocs/gcc/x86-Options.html"]
+
+# Tags of NVIDIA/cutlass, by `depends` name. The hashes were not recomputed.
+cutlass:
+  releases:
+    cutlass_2_10: {version: "2.10.0", hash: "sha256-e2SwXNNwjl/1fV64b+mOJvwGDYeO1LFcqZGbNten37U="}
+    cutlass_3_5: {version: "3.5.1", hash: "sha256-sTGYN+bjtEqQ7Ootr/wvx3P9f8MCDSSj3qyCWjfdLEA="}
+    cutlass_3_6: {version: "3.6.0", hash: "sha256-FbMVqR4eZyum5w4Dj5qJgBPOS66sTem/qKZjYIK/7sg="}
+    cutlass_3_8: {version: "3.8.0", hash: "sha256-oIzlbKRdOh6gp6nRZ8udLSqleBFoFtgM7liCBlHZLOk="}
+    cutlass_3_9: {version: "3.9.2", hash: "sha256-teziPNA9csYvhkG5t2ht8W8x5+1YGGbHm8VKx4JoxgI="}
+    cutlass_4_0: {version: "4.0.0", hash: "sha256-HJY+Go1viPkSVZPEs/NyMtYJzas4mMLiIZF3kNX+WgA="}
+    cutlass_4_4: {version: "4.4.2", hash: "sha256-0q9Ad0Z6E/rO2PdM4uQc8H0E0qs9uKc3reHepiHhjEc="}
+    cutlass_4_5: {version: "4.5.2", hash: "sha256-5SMEfoqB2QXRfH5wBwTKKjez0x2zhR8T8EA0bqPMqwM="}
+  source: ["huggingface/kernels@8ac69fc nix-builder/pkgs/cutlass/default.nix"]
+
+# Hugging Face's builders. A row is [torch, backend, toolkit, systems, tvm-ffi version if any].
+builders:
+  huggingface/kernel-builder:
+    rev: c6c83df374ba0f43b53883ed3a4eeb94709706ee
+    nar_hash: sha256-ApVGObjNyB6lga3vkd6yCCuFekPKsTCXaDVvQ+NU07o=
+    # Its Nix code needs `general.backends`, so it takes no v1 or v2 file, though its parser does.
+    formats: [3]
+    later_additions: false
+    rows:
+      - ["2.8", cpu, null, &all [aarch64-darwin, aarch64-linux, x86_64-linux]]
+      - ["2.8", cuda, "12.6", &x86 [x86_64-linux]]
+      - ["2.8", cuda, "12.8", *x86]
+      - ["2.8", cuda, "12.9", &linux [aarch64-linux, x86_64-linux]]
+      - ["2.8", metal, null, &mac [aarch64-darwin]]
+      - ["2.8", rocm, "6.3", *x86]
+      - ["2.8", rocm, "6.4", *x86]
+      - ["2.8", xpu, "2025.1", *x86]
+      - ["2.9", cpu, null, *all]
+      - ["2.9", cuda, "12.6", *linux]
+      - ["2.9", cuda, "12.8", *linux]
+      - ["2.9", cuda, "13.0", *linux]
+      - ["2.9", metal, null, *mac]
+      - ["2.9", rocm, "6.3", *x86]
+      - ["2.9", rocm, "6.4", *x86]
+      - ["2.9", xpu, "2025.2", *x86]
+      - ["2.10", cpu, null, *all]
+      - ["2.10", cuda, "12.6", *linux]
+      - ["2.10", cuda, "12.8", *linux]
+      - ["2.10", cuda, "13.0", *linux]
+      - ["2.10", metal, null, *mac]
+      - ["2.10", rocm, "7.0", *x86]
+      - ["2.10", rocm, "7.1", *x86]
+      - ["2.10", xpu, "2025.3", *x86]
+    source: ["huggingface/kernel-builder@c6c83df versions.nix, lib/build.nix"]
+
+  huggingface/kernels:
+    rev: 8ac69fc542a4306eade0759ef7c45b4f2ae57df0
+    nar_hash: sha256-h7n5IcWCjzbAKh+cyvKCZYix4psCEFcAoyWyTABcexs=
+    formats: [4, 5]
+    later_additions: true
+    rows:
+      - ["2.11", cpu, null, *x86]
+      - ["2.12", cpu, null, *all, "0.1"]
+      - ["2.12", cuda, "12.6", *linux, "0.1"]
+      - ["2.12", cuda, "13.0", *linux, "0.1"]
+      - ["2.12", cuda, "13.2", *linux, "0.1"]
+      - ["2.12", metal, null, *mac]
+      - ["2.12", rocm, "7.1", *x86]
+      - ["2.12", rocm, "7.2", *x86]
+      - ["2.12", xpu, "2025.3", *x86, "0.1"]
+      - ["2.13", cpu, null, *all]
+      - ["2.13", cuda, "12.6", *linux]
+      - ["2.13", cuda, "13.0", *linux]
+      - ["2.13", cuda, "13.2", *linux, "0.1"]
+      - ["2.13", metal, null, *mac]
+      - ["2.13", rocm, "7.1", *x86]
+      - ["2.13", rocm, "7.2", *x86]
+      - ["2.13", xpu, "2026.0", *x86]
+    source: ["huggingface/kernels@8ac69fc nix-builder/versions.nix, nix-builder/lib/build.nix"]

@@ -1,0 +1,1 @@
+"""matrix.yaml to spec to plan: reading, expansion, strategies and naming."""

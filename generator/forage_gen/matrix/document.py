@@ -1,0 +1,257 @@
+"""A YAML document read as written, with a place for every node.
+
+Each accessor records a problem and returns nothing when a node has the wrong shape, so that one
+pass finds all the problems of a file.
+"""
+
+import codecs
+import os
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from forage_gen.compat.problems import Location, Problem, Severity, error
+from forage_gen.errors import InputError
+from forage_gen.files import decode_utf8, read_bytes
+from forage_gen.matrix.spec import Written
+from forage_gen.spelling import did_you_mean
+
+T = TypeVar("T")
+
+_TAG = "tag:yaml.org,2002:"
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class BadValue(Exception):
+    """Raised by a scalar's parser; the document adds the text and its place."""
+
+    def __init__(self, constraint: str, fix: str) -> None:
+        super().__init__(constraint)
+        self.constraint = constraint
+        self.fix = fix
+
+
+def one_of(choices: Collection[str], what: str) -> Callable[[str], str]:
+    by_lower = {choice.lower(): choice for choice in choices}
+
+    def parse(text: str) -> str:
+        if text in choices:
+            return text
+        if text.lower() not in by_lower:
+            raise BadValue(f"there is no such {what}", did_you_mean(text, choices))
+        return by_lower[text.lower()]
+
+    return parse
+
+
+def matching(pattern: str, constraint: str, fix: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise BadValue(constraint, fix)
+        return text
+
+    return parse
+
+
+def boolean(text: str) -> bool:
+    if text.lower() not in _TRUTH:
+        raise BadValue("it must be true or false", "Write `true` or `false`.")
+    return _TRUTH[text.lower()]
+
+
+def is_null(node: Node) -> bool:
+    return bool(node.tag == _TAG + "null")
+
+
+def _describe(node: Node) -> str:
+    if isinstance(node, ScalarNode):
+        return f"`{node.value}`" if node.value else "an empty value"
+    return "a list" if isinstance(node, SequenceNode) else "a map"
+
+
+def _read_text(path: Path) -> str:
+    data = read_bytes(path, fix="Check the path, or write a first one with `forage-gen init`.")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        try:
+            return data.decode("utf-16")
+        except UnicodeDecodeError:
+            pass
+    return decode_utf8(data, str(path))
+
+
+def _syntax_error(failure: Exception, text: str, file: str) -> InputError:
+    line, column, reason = 1, 1, "it is nested too deeply"
+    if isinstance(failure, yaml.MarkedYAMLError) and failure.problem_mark:
+        line, column = failure.problem_mark.line + 1, failure.problem_mark.column + 1
+        reason = ", ".join(filter(None, (failure.context, failure.problem)))
+        if failure.context_mark and failure.context_mark.line + 1 != line:
+            reason += f" (from line {failure.context_mark.line + 1})"
+    elif isinstance(failure, yaml.reader.ReaderError):
+        before = text[: failure.position]
+        line, column = before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1
+        reason = "it holds a control character"
+    elif isinstance(failure, (ValueError, OverflowError)):
+        reason = "it holds an escape that is no character"
+    source = [*text.splitlines(), ""][min(line - 1, len(text.splitlines()))]
+    problem = error(
+        "yaml-syntax",
+        "matrix",
+        detected=f"`{source.strip()[:80]}`" if source.strip() else "the end of the file",
+        constraint=f"this is not valid YAML: {reason}",
+        fix="Use spaces, not tabs."
+        if "\t" in source
+        else "Check the indentation and brackets, and quote text that holds `:`, `#`, `{` or `[`.",
+    )
+    return InputError([problem.at(Location(file, line, column))])
+
+
+class Document:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.problems: list[Problem] = []
+        text = _read_text(path)
+        try:
+            self.top: Node | None = yaml.compose(text, Loader=yaml.SafeLoader)
+        except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as failure:
+            raise _syntax_error(failure, text, str(path)) from failure
+
+    def place(self, node: Node | None) -> Location:
+        if node is None:
+            return Location(str(self.path), 1, 1)
+        return Location(str(self.path), node.start_mark.line + 1, node.start_mark.column + 1)
+
+    def report(
+        self,
+        node: Node | None,
+        rule: str,
+        where: str,
+        detected: str,
+        constraint: str,
+        fix: str,
+        severity: Severity = "error",
+    ) -> None:
+        problem = Problem(rule, severity, where, constraint, detected, fix).at(self.place(node))
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def wrong_shape(self, node: Node, where: str, wanted: str, fix: str) -> None:
+        detected = f"{_describe(node)} in `{where}`"
+        self.report(node, "wrong-type", where, detected, f"it must be {wanted}", fix)
+
+    def missing(self, node: Node | None, where: str, key: str, why: str, example: str) -> None:
+        self.report(
+            node, "key-missing", where, f"no `{key}` in `{where}`", why, f"Add `{key}: {example}`."
+        )
+
+    def pairs(
+        self, node: Node | None, where: str, merging: tuple[Node, ...] = ()
+    ) -> dict[str, tuple[Node, Node]]:
+        """A map's key and value nodes by key, with `<<` merges applied."""
+        if node is None or is_null(node):
+            return {}
+        if not isinstance(node, MappingNode) or node in merging:
+            self.wrong_shape(node, where, "a map", "Write `key: value` pairs.")
+            return {}
+        own: dict[str, tuple[Node, Node]] = {}
+        merged: dict[str, tuple[Node, Node]] = {}
+        for key, value in node.value:
+            if key.tag == _TAG + "merge":
+                for other in self.items(value):
+                    merged = self.pairs(other, where, (*merging, node)) | merged
+            elif not isinstance(key, ScalarNode):
+                self.wrong_shape(key, where, "a plain key", "Quote text that holds brackets.")
+            elif key.value in own:
+                first = self.place(own[key.value][0]).line
+                self.report(
+                    key,
+                    "key-duplicate",
+                    where,
+                    f"a second `{key.value}` in `{where}`",
+                    f"the first is on line {first}",
+                    "Merge the two, or remove one.",
+                )
+            else:
+                own[key.value] = (key, value)
+        return merged | own
+
+    def fields(
+        self,
+        node: Node | None,
+        where: str,
+        keys: Collection[str],
+        misplaced: Callable[[str], str | None] = lambda key: None,
+    ) -> dict[str, Node]:
+        """A map with a closed set of keys. `misplaced` gives advice on keys that go elsewhere."""
+        found = {}
+        for name, (key, value) in self.pairs(node, where).items():
+            if name in keys:
+                found[name] = value
+            else:
+                fix = misplaced(name) or did_you_mean(name, keys)
+                self.report(
+                    key, "key-unknown", where, f"`{name}` in `{where}`", "there is no such key", fix
+                )
+        return found
+
+    def items(self, node: Node | None) -> list[Node]:
+        """A list's items. One value needs no list."""
+        if node is None or is_null(node):
+            return []
+        return list(node.value) if isinstance(node, SequenceNode) else [node]
+
+    def value(
+        self, node: Node | None, where: str, parse: Callable[[str], T], verbatim: bool = False
+    ) -> Written[T] | None:
+        """Parse one scalar from its text, so that an unquoted 3.10 stays 3.10."""
+        if node is None:
+            return None
+        if not isinstance(node, ScalarNode) or (is_null(node) and not node.value):
+            self.wrong_shape(node, where, "one value", "Write one value here, quoted if need be.")
+            return None
+        text = node.value if verbatim else node.value.strip()
+        try:
+            if not node.tag.startswith(_TAG):
+                raise BadValue(f"the YAML tag `{node.tag}` has no meaning here", "Quote the value.")
+            if re.search("[\0\ud800-\udfff]", text):
+                raise BadValue("Nix cannot hold a NUL or half a character", "Remove that escape.")
+            return Written(parse(text), text, self.place(node))
+        except BadValue as bad:
+            detected = f"{_describe(node)} in `{where}`"
+            self.report(node, "value-invalid", where, detected, bad.constraint, bad.fix)
+            return None
+
+    def get(self, node: Node | None, where: str, parse: Callable[[str], T]) -> T | None:
+        written = self.value(node, where, parse)
+        return None if written is None else written.value
+
+    def values(self, node: Node | None, where: str, parse: Callable[[str], T]) -> tuple[T, ...]:
+        """The distinct values of a list, in order."""
+        written = (self.value(item, where, parse) for item in self.items(node))
+        return tuple(dict.fromkeys(item.value for item in written if item is not None))
+
+    def project_path(self, text: str, folder: bool = False) -> str:
+        """Parse the path of an existing file or folder in the project, resolving links."""
+        root = Path(os.path.realpath(self.path.parent))
+        target = Path(os.path.realpath(root / text))
+        kind = "folder" if folder else "file"
+        if not target.is_relative_to(root):
+            raise BadValue(
+                "it leaves the project, and flakes and Flox see nothing outside",
+                f"Move the {kind} below the folder of {self.path.name}.",
+            )
+        if not (os.path.isdir if folder else os.path.isfile)(target):
+            near = Path(text).parent
+            _, folders, files = next(os.walk(root / near), ("", [], []))
+            raise BadValue(
+                f"there is no such {kind}",
+                did_you_mean(
+                    text,
+                    ((near / name).as_posix() for name in (folders if folder else files)),
+                    f"Paths start at the folder of {self.path.name}.",
+                ),
+            )
+        return target.relative_to(root).as_posix()

@@ -1,0 +1,77 @@
+"""The one place where a variant gets its name."""
+
+import re
+
+from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.matrix.spec import Cell, Naming, Settings
+
+_GPU = "pytorch-python{python}-cuda{cuda}-{gpu_arch}-{cpu_isa}"
+_DEFAULT = {
+    "cuda": _GPU,
+    "cpu": "pytorch-python{python}-cpu-{cpu_isa}",
+    "mps": "pytorch-python{python}-darwin-mps",
+}
+PRESETS = {
+    "default": _DEFAULT,
+    "suffixed": {**_DEFAULT, "cuda": _GPU + "-cu{cu}"},
+    "short": {
+        "cuda": "pytorch-py{python}-{gpu_arch}-{cpu_isa}-cu{cu}",
+        "cpu": "pytorch-py{python}-cpu-{cpu_isa}",
+        "mps": "pytorch-py{python}-darwin-mps",
+    },
+}
+DEFAULT_NAMING = Naming(_DEFAULT)
+
+_EVERYWHERE = ("python", "gpu_arch", "torch", "blas", "nixpkgs", "pin")
+PLACEHOLDERS = {
+    "cuda": (*_EVERYWHERE, "cpu_isa", "cuda", "cu"),
+    "cpu": (*_EVERYWHERE, "cpu_isa"),
+    "mps": _EVERYWHERE,
+}
+
+
+def _safe(text: str) -> str:
+    return re.sub(r"[.+]", "_", text)
+
+
+def variant_name(naming: Naming, cell: Cell, pin: Pin, settings: Settings, catalog: Catalog) -> str:
+    template = naming.templates[cell.gpu_arch.kind]
+    if cell.torch and "{torch}" not in template:
+        template += "-torch{torch}"
+    if cell.blas not in (None, catalog.default_blas) and "{blas}" not in template:
+        template += "-{blas}"
+    return _safe(
+        template.format(
+            python=cell.python.joined(),
+            gpu_arch=cell.gpu_arch,
+            cpu_isa=cell.cpu_isa,
+            cuda=cell.cuda,
+            cu=cell.cuda and cell.cuda.joined(),
+            torch=pin.torch_minor,
+            blas=settings.blas,
+            nixpkgs=pin.name,
+            pin=pin.name,
+        )
+    )
+
+
+def companion_name(torch_name: str, companion: str) -> str:
+    if "pytorch" in torch_name:
+        return torch_name.replace("pytorch", companion, 1)
+    return f"{companion}-{torch_name}"
+
+
+def clash_key(name: str) -> str:
+    """Flox does not tell `-` from `_`, and macOS does not tell upper case from lower."""
+    return name.lower().replace("_", "-")
+
+
+def name_defect(name: str) -> str | None:
+    """Why Nix or Flox could not use this name."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
+        return "a name starts with a letter and holds only letters, digits, `_` and `-`"
+    if name.lower() == "default" or name.endswith("flake"):
+        return "Flox takes no package named `default` or ending in `flake`"
+    if len(name) > 200:
+        return "a name has at most 200 characters"
+    return None

@@ -1,0 +1,39 @@
+"""The torch builds that a matrix asks for."""
+
+from dataclasses import dataclass
+
+from forage_gen.compat.capability import Capability
+from forage_gen.compat.facts import Isa, Pin
+from forage_gen.compat.problems import Problem
+from forage_gen.matrix.naming import companion_name
+from forage_gen.matrix.spec import Cell, Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    """One torch build. `derivation_name` is the default name, whatever `naming` says."""
+
+    name: str
+    derivation_name: str
+    system: str
+    cell: Cell
+    isa: Isa | None
+    pin: Pin
+    settings: Settings
+
+    @property
+    def capabilities(self) -> tuple[Capability, ...]:
+        return self.cell.gpu_arch.capabilities
+
+    @property
+    def companions(self) -> dict[str, str]:
+        """The name of each companion package, by its Python package."""
+        return {package: companion_name(self.name, package) for package in self.settings.companions}
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """An impossible cell of the cross product."""
+
+    cell: Cell
+    problems: tuple[Problem, ...]

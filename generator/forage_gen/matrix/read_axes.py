@@ -1,0 +1,67 @@
+"""Reading axis values: in `matrix`, `include`, `exclude` and `match`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from yaml import Node, SequenceNode
+
+from forage_gen.matrix.document import Document
+from forage_gen.matrix.spec import AXES, Axes, Device, Match, Written, axes_for
+from forage_gen.matrix.spellings import Spellings
+
+_EXAMPLES = {"python": "[3.13]", "gpu_arch": "[sm90, cpu]", "cpu_isa": "[avx2]", "cuda": "[12.8]"}
+
+
+def _several_gpus(doc: Document, node: Node, spellings: Spellings) -> Written[Device] | None:
+    written = [doc.value(item, "gpu_arch", spellings.capability) for item in doc.items(node)]
+    found = [item for item in written if item is not None]
+    if not written:
+        doc.wrong_shape(node, "gpu_arch", "a list of one SM or more", "Write [[sm80, sm90]].")
+    if not found or len(found) < len(written):
+        return None
+    device = Device("cuda", tuple(sorted({item.value for item in found})))
+    return Written(device, f"[{', '.join(item.text for item in found)}]", doc.place(node))
+
+
+def _axis(doc: Document, axis: str, node: Node, spellings: Spellings) -> tuple[Written[Any], ...]:
+    items = doc.items(node)
+    if not items:
+        doc.report(node, "axis-empty", axis, f"an empty `{axis}`", "it needs a value", "Add one.")
+    written: list[Written[Any] | None] = [
+        _several_gpus(doc, item, spellings)
+        if axis == "gpu_arch" and isinstance(item, SequenceNode)
+        else doc.value(item, axis, spellings.parser(axis))
+        for item in items
+    ]
+    return tuple(item for item in written if item is not None)
+
+
+def read_axes(doc: Document, fields: Mapping[str, Node], spellings: Spellings) -> Axes:
+    return {axis: _axis(doc, axis, fields[axis], spellings) for axis in AXES if axis in fields}
+
+
+def require_axes(doc: Document, node: Node, where: str, axes: Axes) -> None:
+    """Report each axis that the builds need and that is not given."""
+    needed = {"python": "every build needs it", "gpu_arch": "every build needs it"}
+    for device in axes.get("gpu_arch", ()):
+        for axis in axes_for(device.value):
+            needed.setdefault(axis, f"the builds for `{device.text}` need it")
+    for axis, why in needed.items():
+        if axis not in axes:
+            doc.missing(node, where, axis, why, _EXAMPLES[axis])
+
+
+def read_match(doc: Document, node: Node, where: str, spellings: Spellings) -> Match:
+    before = len(doc.problems)
+    axes = read_axes(doc, doc.fields(node, where, AXES), spellings)
+    if not axes and len(doc.problems) == before:
+        doc.report(
+            node,
+            "axis-empty",
+            where,
+            f"an entry of `{where}` without any axis",
+            "it would match every build",
+            "Name an axis, as in {gpu_arch: cpu}.",
+        )
+    values = {axis: frozenset(item.value for item in items) for axis, items in axes.items()}
+    return Match(values, doc.place(node))

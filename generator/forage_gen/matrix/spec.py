@@ -1,0 +1,157 @@
+"""What a matrix.yaml says, as typed values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from forage_gen.compat.capability import Capability
+from forage_gen.compat.facts import Pin
+from forage_gen.compat.problems import Location
+from forage_gen.compat.versions import Minor
+
+T = TypeVar("T")
+
+AXES = ("python", "gpu_arch", "cpu_isa", "cuda", "torch", "blas")
+
+
+class Device(NamedTuple):
+    """One value of the `gpu_arch` axis."""
+
+    kind: Literal["cpu", "cuda", "mps"]
+    capabilities: tuple[Capability, ...] = ()
+
+    def __str__(self) -> str:
+        return "_".join(map(str, self.capabilities)) or self.kind
+
+
+@dataclass(frozen=True)
+class Written(Generic[T]):
+    """A value with the user's spelling of it and its place."""
+
+    value: T
+    text: str
+    location: Location
+
+
+Axes = Mapping[str, tuple[Written[Any], ...]]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One point of the cross product. An axis that does not apply to it is None."""
+
+    python: Minor
+    gpu_arch: Device
+    cpu_isa: str | None = None
+    cuda: Minor | None = None
+    torch: Minor | None = None
+    blas: str | None = None
+
+    def __str__(self) -> str:
+        values = ((axis, getattr(self, axis)) for axis in AXES)
+        return " ".join(f"{axis}={value}" for axis, value in values if value is not None)
+
+
+def axes_for(device: Device) -> tuple[str, ...]:
+    """The axes that builds for this device cannot do without."""
+    return {
+        "cuda": ("python", "gpu_arch", "cpu_isa", "cuda"),
+        "cpu": ("python", "gpu_arch", "cpu_isa"),
+        "mps": ("python", "gpu_arch"),
+    }[device.kind]
+
+
+@dataclass(frozen=True)
+class Match:
+    """Every axis must match, by any of its values."""
+
+    values: Mapping[str, frozenset[Any]]
+    location: Location
+
+    def __call__(self, cell: Cell) -> bool:
+        return all(getattr(cell, axis) in wanted for axis, wanted in self.values.items())
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The `build` keys."""
+
+    blas: str
+    ptx: bool = False
+    cflags: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    companions: tuple[str, ...] = ()
+    system_features: tuple[str, ...] = ()
+    extend: str | None = None
+
+    def updated(self, changes: Mapping[str, Any]) -> "Settings":
+        """Maps merge; everything else is replaced."""
+        return replace(self, **{**changes, "env": {**self.env, **changes.get("env", {})}})
+
+
+@dataclass(frozen=True)
+class Include:
+    axes: Axes
+    nixpkgs: tuple[str, ...]
+    location: Location
+
+
+@dataclass(frozen=True)
+class Override:
+    match: Match
+    build: Mapping[str, Any]
+    nixpkgs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Naming:
+    """A name template for each kind of device."""
+
+    templates: Mapping[str, str]
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class BuilderOverride:
+    """The user's own revision of Hugging Face's kernel builder."""
+
+    repo: str
+    rev: str
+    nar_hash: str
+    variants: tuple[Written[str], ...]
+    location: Location
+
+
+@dataclass(frozen=True)
+class KernelEntry:
+    """`path` is relative to the project, and inside it."""
+
+    path: str
+    upstream: bool
+    override: BuilderOverride | None
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """`pins` holds the user's own. An empty `nixpkgs` means that the file names none."""
+
+    file: Path
+    pins: Mapping[str, Pin]
+    nixpkgs: tuple[str, ...]
+    axes: Axes
+    strategy: str
+    legacy_gpus: tuple[Capability, ...]
+    exclude: tuple[Match, ...]
+    include: tuple[Include, ...]
+    build: Settings
+    overrides: tuple[Override, ...]
+    naming: Naming
+    default: Written[str] | None
+    flox: bool
+    kernels: tuple[KernelEntry, ...]
+
+    @property
+    def root(self) -> Path:
+        return self.file.parent
