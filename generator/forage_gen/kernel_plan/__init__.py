@@ -1,0 +1,1 @@
+"""From the kernel projects that a matrix lists to their variants."""

@@ -1,0 +1,144 @@
+"""Reading the kernel projects that a matrix lists."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from forage_gen.compat.facts import Catalog
+from forage_gen.compat.problems import Problem, error, errors, warning
+from forage_gen.errors import InputError
+from forage_gen.kernel_plan.model import KernelProject
+from forage_gen.kernels import Build, Format, check_build, check_sources, read_build
+from forage_gen.kernels.facts import STRICT_NAME
+from forage_gen.matrix.spec import KernelEntry, Spec
+
+
+def loader_name(build: Build) -> str:
+    """The name in metadata.json, for which the loader has a stricter pattern than old files."""
+    return build.name.lower().replace("_", "-")
+
+
+def _with_link_targets(folder: Path, path: str, seen: set[str]) -> None:
+    """Add `path`. Nix copies a symlink as it is, so add the link and what it leads to instead."""
+    parts = Path(os.path.normpath(path)).parts
+    for length in range(1, len(parts) + 1):
+        link = Path(*parts[:length])
+        if (folder / link).is_symlink():
+            seen.add(link.as_posix())
+            target = os.path.normpath(
+                link.parent / (folder / link).readlink() / Path(*parts[length:])
+            )
+            if target not in seen and (folder / target).exists():
+                _with_link_targets(folder, target, seen)
+            return
+    seen.add(Path(*parts).as_posix())
+
+
+def _links_below(folder: Path, top: str, suffixes: tuple[str, ...]) -> Iterator[str]:
+    if (folder / top).is_symlink():
+        yield top
+    for parent, folders, names in os.walk(folder / top):
+        for name in (*folders, *(name for name in names if name.endswith(suffixes))):
+            if Path(parent, name).is_symlink():
+                yield Path(parent, name).relative_to(folder).as_posix()
+
+
+def _files(folder: Path, build: Build) -> tuple[str, ...]:
+    listed = [*build.framework.src, *(path for kernel in build.kernels for path in kernel.src)]
+    links = [link for path in listed for link in _links_below(folder, path, ("",))]
+    if package := build.framework.python_folder:
+        links += _links_below(folder, package, tuple(f".{end}" for end in build.framework.pyext))
+    seen: set[str] = set()
+    for path in (*listed, *links):
+        _with_link_targets(folder, path, seen)
+    return tuple(sorted(seen))
+
+
+def _usable(project: KernelProject, folder: Path) -> Iterator[Problem]:
+    build = project.build
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", build.name) or not STRICT_NAME.fullmatch(
+        loader_name(build)
+    ):
+        yield error(
+            "kernel-name-invalid",
+            "kernels",
+            detected=f"the kernel name `{build.name}`",
+            constraint="the loader takes letters, digits and inner dashes, starting with a letter",
+            fix="Rename the kernel and its Python package.",
+        ).at(build.locate("general", "name"))
+    if build.framework.python_folder is None:
+        yield error(
+            "kernel-unsupported",
+            "kernels",
+            detected=f"[{build.framework.kind}]",
+            constraint="neither forage-gen nor a pinned builder builds such kernels",
+            fix="Remove it from `kernels`.",
+        ).at(build.locate(build.framework.kind))
+    for path in project.files:
+        if Path(path).is_absolute() or path.startswith("../"):
+            yield error(
+                "kernel-link-absolute",
+                "kernels",
+                detected=f"a symlink in {folder} leads to `{path}`",
+                constraint="the build sees a copy of the folder, where that link would dangle",
+                fix="Make the link relative, within the kernel's folder.",
+            ).at(project.entry.location)
+    if build.format.number < Format.V3.number:
+        yield warning(
+            "kernel-format-old",
+            "kernels",
+            detected=f"a {build.format.label} build.toml",
+            constraint="forage-gen renders it, but upstream's builders no longer read it",
+            fix=f"Run `forage-gen migrate {folder / 'build.toml'}`.",
+        ).at(build.locate("general"))
+
+
+def _read(entry: KernelEntry, root: Path, catalog: Catalog) -> Iterator[KernelProject | Problem]:
+    folder = root / entry.path
+    if not os.path.lexists(folder / "build.toml"):
+        yield error(
+            "kernel-missing",
+            "kernels",
+            detected=f"no build.toml in `{entry.path}`",
+            constraint="each entry of `kernels` is a folder that holds one",
+            fix="Name the kernel's own folder.",
+        ).at(entry.location)
+        return
+    try:
+        build = read_build(folder / "build.toml")
+    except InputError as failure:
+        yield from failure.problems
+        return
+    problems = check_build(build, None, catalog.capabilities)
+    in_sources = check_sources(build, folder)
+    project = KernelProject(entry, build, () if errors(in_sources) else _files(folder, build))
+    yield from (*problems, *in_sources, *_usable(project, folder))
+    yield project
+
+
+def read_projects(spec: Spec, catalog: Catalog) -> tuple[list[KernelProject], list[Problem]]:
+    """The projects that have no error, by name, and the problems of all."""
+    first: dict[str, KernelEntry] = {}
+    projects = []
+    problems: list[Problem] = []
+    for entry in spec.kernels:
+        found = list(_read(entry, spec.root, catalog))
+        own = [item for item in found if isinstance(item, Problem)]
+        for project in (item for item in found if isinstance(item, KernelProject)):
+            other = first.setdefault(loader_name(project.build), entry)
+            if other is not entry:
+                own.append(
+                    error(
+                        "kernel-name-clash",
+                        "kernels",
+                        detected=f"`{other.path}` and `{entry.path}` are both named "
+                        f"`{project.build.name}`",
+                        constraint="each kernel needs a name of its own",
+                        fix="Remove one entry, or change `general.name` in its build.toml.",
+                    ).at(entry.location)
+                )
+            if not errors(own):
+                projects.append(project)
+        problems += own
+    return sorted(projects, key=lambda project: project.build.name), problems

@@ -1,0 +1,153 @@
+"""The variants that come from Hugging Face's builder."""
+
+import re
+from collections.abc import Iterator
+
+from forage_gen.catalog.kernel_builds import Builder, BuilderPin, BuilderRow
+from forage_gen.compat.problems import Problem, warning
+from forage_gen.kernel_plan.bounds import out_of_bounds
+from forage_gen.kernel_plan.context import Context
+from forage_gen.kernel_plan.folders import abi_folder, noarch_folder, torch_folder
+from forage_gen.kernel_plan.model import (
+    Finding,
+    KernelProject,
+    KernelVariant,
+    LeftOut,
+    Slot,
+    Upstream,
+)
+from forage_gen.kernels.model import Build
+from forage_gen.matrix.spec import BuilderOverride
+
+NO_BUILDER = "kernel-no-builder"
+
+
+def _reads(builder: Builder, build: Build) -> bool:
+    return build.format.number in builder.formats and (
+        builder.later_additions or not build.later_additions
+    )
+
+
+def _no_builder(project: KernelProject, context: Context) -> Problem:
+    build = project.build
+    newer = [
+        (number, builder)
+        for builder in context.facts.builders.values()
+        for number in builder.formats
+        if number > build.format.number and (builder.later_additions or not build.later_additions)
+    ]
+    detected = f"{build.format.label} build.toml"
+    if build.format.number == 3 and build.later_additions:
+        detected += f" with {', '.join(build.later_additions)}"
+    if newer:
+        number, builder = min(newer, key=lambda pair: pair[0])
+        fix = (
+            f"Run `forage-gen migrate --to {number} {project.entry.path}`; "
+            f"{builder.pin.repo} at {builder.pin.rev[:7]} reads that."
+        )
+    else:
+        latest = max(context.facts.builders.values(), key=lambda builder: max(builder.formats)).pin
+        fix = (
+            f"Give this kernel an `upstream` with a revision of {latest.repo} after "
+            f"{latest.rev[:7]} that reads {build.format.label}."
+        )
+    return warning(
+        NO_BUILDER,
+        "kernels",
+        detected=f"this {detected}",
+        constraint="none of the pinned upstream builders reads it",
+        fix=fix,
+    ).at(project.entry.location)
+
+
+def _folder(build: Build, row: BuilderRow) -> str | None:
+    where = (row.backend, row.toolkit, row.system)
+    if build.framework.kind == "tvm-ffi":
+        return abi_folder("tvm-ffi", row.tvm_ffi, *where) if row.tvm_ffi else None
+    if not build.kernels_for(row.backend):
+        return noarch_folder(row.backend)
+    if stable := build.framework.stable_abi.get(row.backend):
+        return abi_folder("torch-stable-abi", stable, *where)
+    return torch_folder(row.torch, *where)
+
+
+def _from_rows(
+    project: KernelProject, backend: str, builder: Builder, pin: BuilderPin, context: Context
+) -> Iterator[Finding]:
+    build = project.build
+    rows: dict[str, list[BuilderRow]] = {}
+    for row in builder.rows:
+        if row.backend == backend and (folder := _folder(build, row)):
+            rows.setdefault(folder, []).append(row)
+    # Several rows share the folder of a noarch, stable-ABI or tvm-ffi variant.
+    for folder, group in rows.items():
+        slots = [
+            Slot(
+                project=project,
+                backend=backend,
+                folder=folder,
+                system=row.system,
+                torch=row.torch,
+                cuda=row.toolkit if backend == "cuda" else None,
+            )
+            for row in group
+        ]
+        allowed = [slot for slot in slots if not out_of_bounds(slot)]
+        slot = (allowed or slots)[-1]
+        if problem := out_of_bounds(slot):
+            yield LeftOut(slot, problem)
+            continue
+        if folder == noarch_folder(backend):
+            slot = Slot(project=project, backend=backend, folder=folder)
+        systems = tuple(sorted({other.system for other in allowed if other.system}))
+        yield KernelVariant(slot, systems, context.pins[0], Upstream(pin))
+
+
+def _backend_of(folder: str) -> str | None:
+    match = re.search(r"-(cu|cuda|cpu|metal|rocm|xpu)[0-9]*(-|$)", folder)
+    return match and {"cu": "cuda"}.get(match[1], match[1])
+
+
+def _from_names(
+    project: KernelProject, backend: str, override: BuilderOverride, context: Context
+) -> Iterator[Finding]:
+    """The user's own revision may offer other builds than the catalog knows."""
+    pin = BuilderPin(override.repo, override.rev, override.nar_hash)
+    for folder in sorted({item.value for item in override.variants}):
+        if _backend_of(folder) == backend:
+            system = next((s for s in context.facts.systems if folder.endswith(s)), None)
+            slot = Slot(project=project, backend=backend, folder=folder, system=system)
+            systems = (system,) if system else context.facts.systems
+            yield KernelVariant(slot, systems, context.pins[0], Upstream(pin))
+
+
+def unused_names(project: KernelProject, variants: list[KernelVariant]) -> Iterator[Problem]:
+    planned = {v.slot.folder for v in variants if isinstance(v.recipe, Upstream)}
+    for item in project.entry.override.variants if project.entry.override else ():
+        if item.value not in planned:
+            yield warning(
+                "entry-unused",
+                "kernels",
+                detected=f"the variant `{item.value}` is not built",
+                constraint="it names none of this kernel's backends that upstream builds",
+                fix="Check its spelling, `general.backends` and `builder`.",
+            ).at(item.location)
+
+
+def upstream_variants(project: KernelProject, backend: str, context: Context) -> Iterator[Finding]:
+    build, override = project.build, project.entry.override
+    builders = context.facts.builders
+    reader = next((builder for builder in builders.values() if _reads(builder, build)), None)
+    if override and override.variants:
+        yield from _from_names(project, backend, override, context)
+    elif override:
+        newest = max(builders.values(), key=lambda builder: max(builder.formats))
+        table = builders.get(override.repo) or reader or newest
+        pin = BuilderPin(override.repo, override.rev, override.nar_hash)
+        yield from _from_rows(project, backend, table, pin, context)
+    elif reader:
+        locked = context.locked_builders.get(build.name)
+        pin = locked if locked and locked.repo == reader.pin.repo else reader.pin
+        yield from _from_rows(project, backend, reader, pin, context)
+    else:
+        yield LeftOut(Slot(project=project, backend=backend), _no_builder(project, context))

@@ -1,0 +1,117 @@
+"""The plan as plain records, for `list --json` and forage.lock."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from forage_gen.compat.facts import Estimates
+from forage_gen.kernel_plan.model import Compiled, KernelVariant, Slot, Upstream
+from forage_gen.matrix.plan import Variant
+from forage_gen.matrix.spec import Cell
+from forage_gen.planning import Plan
+
+Record = dict[str, Any]
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def _cell(cell: Cell) -> Record:
+    return {
+        "python": str(cell.python),
+        "gpu_arch": [str(sm) for sm in cell.gpu_arch.capabilities],
+        "cpu_isa": cell.cpu_isa,
+        "cuda": _text(cell.cuda),
+        "torch": _text(cell.torch),
+        "blas": cell.blas,
+        "backend": cell.gpu_arch.kind,
+    }
+
+
+def _slot(slot: Slot) -> Record:
+    return {
+        "name": slot.name,
+        "kind": "kernel",
+        "system": slot.system,
+        "python": None,
+        "gpu_arch": [],
+        "cpu_isa": None,
+        "cuda": _text(slot.cuda),
+        "torch": _text(slot.torch),
+        "blas": None,
+        "backend": slot.backend,
+        "kernel": slot.project.build.name,
+        "variant": slot.folder,
+    }
+
+
+def _torch(variant: Variant, name: str, kind: str) -> Record:
+    return {
+        "name": name,
+        "kind": kind,
+        "system": variant.system,
+        **_cell(variant.cell),
+        "torch": str(variant.pin.torch_minor),
+        "blas": variant.settings.blas,
+        "nixpkgs": variant.pin.name,
+    }
+
+
+def _kernel(variant: KernelVariant) -> Record:
+    recipe = variant.recipe
+    upstream = isinstance(recipe, Upstream)
+    record = _slot(variant.slot) | {
+        "nixpkgs": None if upstream else variant.pin.name,
+        "builder": "upstream" if upstream else "forage",
+        "built_against": None,
+    }
+    if isinstance(recipe, Compiled):
+        record["gpu_arch"] = list(dict.fromkeys(str(t.capability) for t in recipe.targets))
+        record["built_against"] = recipe.host.name if recipe.host else None
+    return record
+
+
+def variant_records(plan: Plan) -> Iterator[Record]:
+    for variant in plan.variants:
+        yield _torch(variant, variant.name, "torch")
+        for name in variant.companions.values():
+            yield _torch(variant, name, "companion")
+    yield from map(_kernel, plan.kernel_variants)
+
+
+def skipped_records(plan: Plan) -> Iterator[Record]:
+    for item in plan.skipped:
+        yield {
+            "kind": "torch",
+            **_cell(item.cell),
+            "problems": [p.to_json() for p in item.problems],
+        }
+    for kernel in plan.kernels:
+        for left in kernel.left_out:
+            yield _slot(left.slot) | {"problems": [left.problem.to_json()]}
+
+
+@dataclass(frozen=True)
+class Cost:
+    """(low, high) for all torch builds, one after another; scratch space is for one at a time."""
+
+    hours: tuple[int, int]
+    store_gb: tuple[int, int]
+    scratch_gb: int
+
+
+def _hours(variant: Variant, estimates: Estimates) -> tuple[int, int]:
+    if len(variant.capabilities) > 1:
+        return estimates.hours_several_gpus
+    return estimates.hours_one_gpu if variant.capabilities else estimates.hours_cpu
+
+
+def estimate(plan: Plan) -> Cost:
+    estimates, count = plan.catalog.estimates, len(plan.variants)
+    hours = [_hours(variant, estimates) for variant in plan.variants]
+    return Cost(
+        hours=(sum(low for low, _ in hours), sum(high for _, high in hours)),
+        store_gb=(estimates.store_gb[0] * count, estimates.store_gb[1] * count),
+        scratch_gb=estimates.scratch_gb if count else 0,
+    )

@@ -1,0 +1,187 @@
+"""From matrix.yaml, its kernels and forage.lock to a Plan."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from forage_gen.catalog import load_catalog
+from forage_gen.catalog.kernel_builds import load_kernel_facts
+from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.compat.problems import Location, Problem, error, errors, warning
+from forage_gen.errors import ForageError, InputError
+from forage_gen.kernel_plan.context import Context
+from forage_gen.kernel_plan.model import KernelVariant, PlannedKernel
+from forage_gen.kernel_plan.planner import plan_kernel
+from forage_gen.kernel_plan.projects import read_projects
+from forage_gen.lock import Lock, read_lock
+from forage_gen.matrix.expansion import expand
+from forage_gen.matrix.naming import clash_key, name_defect
+from forage_gen.matrix.plan import Skipped, Variant
+from forage_gen.matrix.reader import read_spec
+from forage_gen.matrix.spec import Spec
+from forage_gen.spelling import did_you_mean
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """Everything that a matrix builds. `pins` are in order of preference."""
+
+    spec: Spec
+    catalog: Catalog
+    lock: Lock
+    pins: tuple[Pin, ...]
+    variants: tuple[Variant, ...]
+    skipped: tuple[Skipped, ...]
+    kernels: tuple[PlannedKernel, ...]
+    warnings: tuple[Problem, ...] = ()
+
+    @property
+    def kernel_variants(self) -> tuple[KernelVariant, ...]:
+        return tuple(variant for kernel in self.kernels for variant in kernel.variants)
+
+    @property
+    def default(self) -> str | None:
+        """What a bare `nix build` builds."""
+        if self.spec.default:
+            return self.spec.default.value
+        names = [v.name for v in self.variants] + [v.name for v in self.kernel_variants]
+        return names[0] if len(names) == 1 else None
+
+
+def _packages(plan: Plan) -> Iterator[tuple[str, str, Location | None]]:
+    """Each package's name, what it is, and where its name is decided."""
+    for variant in plan.variants:
+        what = f"{variant.cell} on {variant.pin.name}"
+        yield variant.name, what, plan.spec.naming.location
+        for package, name in variant.companions.items():
+            yield name, f"{package} for {what}", plan.spec.naming.location
+    for kernel in plan.kernels:
+        project = kernel.project
+        names = [variant.name for variant in kernel.variants]
+        for name in [*names, project.bundle_name] if names else ():
+            yield name, f"the kernel in `{project.entry.path}`", project.entry.location
+
+
+def _name_problems(plan: Plan) -> Iterator[Problem]:
+    """A template that is at fault is at fault many times, so each place is reported once."""
+    owners: dict[str, str] = {}
+    found: dict[tuple[str, Location | None], Problem] = {}
+    for name, what, place in _packages(plan):
+        if defect := name_defect(name):
+            problem = error(
+                "name-invalid",
+                "naming",
+                detected=f"the name `{name}`",
+                constraint=defect,
+                fix="Change the template, or the kernel's name.",
+            )
+            found.setdefault((problem.rule, place), problem)
+        elif (other := owners.setdefault(clash_key(name), what)) != what:
+            problem = error(
+                "name-clash",
+                "naming",
+                detected=f"`{name}` names both {other} and {what}",
+                constraint="each variant needs a name of its own",
+                fix="Put what tells them apart into a `naming` template, or exclude one.",
+            )
+            found.setdefault((problem.rule, place), problem)
+    for (_, place), problem in found.items():
+        yield problem.at(place or Location(str(plan.spec.file)))
+
+
+def _whole_plan_problems(plan: Plan) -> Iterator[Problem]:
+    spec = plan.spec
+    names = [name for name, _, _ in _packages(plan)]
+    if not plan.variants and not spec.kernels:
+        yield error(
+            "plan-empty",
+            "matrix",
+            detected="no variant",
+            constraint="a matrix must build something",
+            fix="Exclude less, or add a build.",
+        ).at(spec.exclude[0].location if spec.exclude else Location(str(spec.file), 1, 1))
+    elif spec.default and spec.default.value not in names:
+        yield error(
+            "default-unknown",
+            "default",
+            detected=f"`{spec.default.text}` in `default`",
+            constraint="the matrix has no such variant",
+            fix=did_you_mean(spec.default.text, names, "Name one that the matrix builds."),
+        ).at(spec.default.location)
+
+
+def _pins(spec: Spec, variants: Sequence[Variant], catalog: Catalog) -> tuple[Pin, ...]:
+    used = sorted({variant.pin.name for variant in variants})
+    fallback = [catalog.default_pin] if catalog.default_pin in used or not used else []
+    return tuple(catalog.pins[name] for name in dict.fromkeys([*(spec.nixpkgs or fallback), *used]))
+
+
+def _unused_pins(plan: Plan) -> Iterator[Problem]:
+    for name in sorted(plan.spec.pins.keys() - {pin.name for pin in plan.pins}):
+        yield warning(
+            "entry-unused",
+            "pins",
+            detected=f"no build uses the pin `{name}`",
+            constraint="a pin under `pins` counts only where `nixpkgs` names it",
+            fix=f"Add `nixpkgs: {name}`.",
+        ).at(Location(str(plan.spec.file)))
+
+
+def _in_file_order(problems: Sequence[Problem], first: Path) -> tuple[Problem, ...]:
+    def place(problem: Problem) -> tuple[bool, str, int, int]:
+        file = problem.file or ""
+        return (file != str(first), file, problem.line or 0, problem.column or 0)
+
+    return tuple(sorted(dict.fromkeys(problems), key=place))
+
+
+def load_plan(
+    matrix: str | os.PathLike[str] = "matrix.yaml", catalog: Catalog | None = None
+) -> Plan:
+    """Read and judge a matrix, writing nothing.
+
+    Raises InputError if a file is malformed, and ForageError if the builds are impossible.
+    """
+    path = Path(matrix)
+    if os.path.isdir(path):
+        path /= "matrix.yaml"
+    lock = read_lock(path.parent)
+    catalog = catalog or load_catalog()
+    catalog = replace(catalog, pins={**catalog.pins, **lock.pins})
+    spec, problems, can_judge = read_spec(path, catalog)
+    catalog = replace(catalog, pins={**catalog.pins, **spec.pins})
+    projects, in_kernels = read_projects(spec, catalog)
+    problems += in_kernels
+    malformed = bool(errors(problems))
+    if not can_judge:
+        raise InputError(_in_file_order(problems, path))
+
+    expansion = expand(spec, catalog)
+    problems += expansion.problems
+    context = Context(
+        catalog=catalog,
+        facts=load_kernel_facts(),
+        pins=_pins(spec, expansion.variants, catalog),
+        variants=expansion.variants,
+        locked_hosts=lock.kernel_hosts,
+        locked_builders=lock.kernel_builders,
+    )
+    planned = [plan_kernel(project, context) for project in projects]
+    problems += [problem for _, found in planned for problem in found]
+    plan = Plan(
+        spec=spec,
+        catalog=catalog,
+        lock=lock,
+        pins=context.pins,
+        variants=expansion.variants,
+        skipped=expansion.skipped,
+        kernels=tuple(kernel for kernel, _ in planned),
+    )
+    # After an error, variants are missing that `default` may rightly name.
+    if not errors(problems):
+        problems += [*_whole_plan_problems(plan), *_unused_pins(plan)]
+    found = _in_file_order([*problems, *_name_problems(plan)], path)
+    if errors(found):
+        raise (InputError if malformed else ForageError)(found)
+    return replace(plan, warnings=found)
