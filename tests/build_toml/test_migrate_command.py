@@ -5,15 +5,10 @@ import stat
 from pathlib import Path
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
 from build_toml.samples import V2, V3, general, upstream_backends, write
-from forage_gen.cli.migrate import migrate as command
-
-app = typer.Typer()
-app.callback()(lambda: None)
-app.command()(command)
+from forage_gen.cli.app import app
 
 
 def migrate(*arguments):

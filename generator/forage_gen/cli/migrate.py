@@ -81,7 +81,7 @@ def _files(paths: list[Path]) -> tuple[list[Path], int]:
     files: dict[str, Path] = {}
     status = 0
     for path in paths:
-        found = list(_search(path)) if os.path.isdir(path) else [path]  # noqa: PTH112
+        found = list(_search(path)) if os.path.isdir(path) else [path]
         for file in found:
             files.setdefault(os.path.realpath(file), file)
         if not found:

@@ -1,7 +1,6 @@
 """Checking a build.toml against the files of its project."""
 
 # The tests of os.path are used because Path's raise on overlong names and unreadable folders.
-# ruff: noqa: PTH112, PTH113, PTH114
 
 import os
 from collections.abc import Iterator

@@ -1,0 +1,12 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DEFAULT_MATRIX = Path("matrix.yaml")
+
+# Unreadable files get our own error, which --json can carry, and not the option parser's.
+Matrix = Annotated[Path, typer.Argument(help="The matrix, or its folder.", readable=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]

@@ -1,0 +1,72 @@
+"""`forage-gen check`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from forage_gen.catalog import load_catalog
+from forage_gen.cli.arguments import DEFAULT_MATRIX, AsJson
+from forage_gen.cli.output import note, report, reporting, say, say_json, verdict_json
+from forage_gen.cli.summary import contents, counted, skipped_by_reason
+from forage_gen.compat.problems import Problem, errors
+from forage_gen.errors import ForageError
+from forage_gen.kernels import check_build, read_build
+from forage_gen.nix.evaluate import evaluate_plan
+from forage_gen.planning import load_plan
+
+
+def _check_build_toml(file: Path) -> tuple[str, list[Problem]]:
+    build = read_build(file)
+    problems = check_build(build, file.parent, load_catalog().capabilities)
+    return f"{build.name}, {build.format.label}, for {', '.join(build.backends)}", problems
+
+
+def _check_matrix(
+    file: Path, nix: bool, nixpkgs_src: Path | None, quiet: bool
+) -> tuple[str, list[Problem]]:
+    def progress(line: str) -> None:
+        if not quiet:
+            note(line)
+
+    plan = load_plan(file)
+    for line in skipped_by_reason(plan):
+        progress(line)
+    problems = list(plan.warnings)
+    if nix:
+        problems += evaluate_plan(plan, nixpkgs_src, lambda name: progress(f"Evaluating {name}"))
+    return contents(plan), problems
+
+
+def check(
+    file: Annotated[
+        Path, typer.Argument(help="A matrix or a build.toml, or its folder.", readable=False)
+    ] = DEFAULT_MATRIX,
+    nix: Annotated[bool, typer.Option("--nix", help="Also evaluate every variant.")] = False,
+    nixpkgs_src: Annotated[
+        Path | None,
+        typer.Option(
+            help="Evaluate against this nixpkgs folder instead of the pins. Implies --nix."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Validate a matrix or a build.toml, writing nothing."""
+    if os.path.isfile(file / "build.toml") and not os.path.lexists(file / DEFAULT_MATRIX):
+        file /= "build.toml"
+    nix = nix or nixpkgs_src is not None
+    is_toml = file.suffix.lower() == ".toml"
+    if is_toml and nix:
+        raise typer.BadParameter("it needs a matrix that lists the kernel.", param_hint="--nix")
+    with reporting(as_json):
+        summary, problems = (
+            _check_build_toml(file) if is_toml else _check_matrix(file, nix, nixpkgs_src, as_json)
+        )
+        if errors(problems):
+            raise ForageError(problems)
+    if as_json:
+        say_json(verdict_json(problems))
+    else:
+        report(problems)
+        say(f"{file}: {counted(len(problems), 'warning') if problems else 'ok'} ({summary}).")

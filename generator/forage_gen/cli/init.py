@@ -1,0 +1,53 @@
+"""`forage-gen init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from forage_gen.cli.arguments import DEFAULT_MATRIX
+from forage_gen.cli.output import note, reporting, say
+from forage_gen.compat.problems import Location, error
+from forage_gen.errors import ForageError, InputError
+from forage_gen.render.templates import examples, verbatim
+from forage_gen.spelling import did_you_mean
+
+
+def _write_example(matrix: Path, example: str) -> None:
+    if example not in examples():
+        problem = error(
+            "value-invalid",
+            "example",
+            detected=f"`{example}` in `--example`",
+            constraint="there is no such example",
+            fix=did_you_mean(example, examples()),
+        )
+        raise InputError([problem])
+    try:
+        with matrix.open("x", encoding="utf-8", newline="") as stream:
+            stream.write(verbatim(f"examples/{example}.yaml"))
+    except OSError as failure:
+        exists = isinstance(failure, FileExistsError)
+        problem = error(
+            "file-not-ours" if exists else "file-unwritable",
+            "init",
+            detected="it exists already" if exists else "cannot write here",
+            constraint="init never replaces a file" if exists else str(failure.strerror),
+            fix="Edit it, or move it away first." if exists else "Check the folder.",
+        )
+        raise ForageError([problem.at(Location(str(matrix)))]) from failure
+
+
+def init(
+    matrix: Annotated[
+        Path, typer.Argument(help="The file to write, or its folder.")
+    ] = DEFAULT_MATRIX,
+    example: Annotated[str, typer.Option(help=f"One of: {', '.join(examples())}.")] = "minimal",
+) -> None:
+    """Write a commented matrix.yaml, never over an existing one."""
+    if matrix.is_dir():
+        matrix /= DEFAULT_MATRIX
+    with reporting():
+        _write_example(matrix, example)
+    say(f"Wrote {matrix}.")
+    note("Edit it, then run `forage-gen list` and `forage-gen render`.")

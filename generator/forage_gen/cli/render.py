@@ -1,0 +1,88 @@
+"""`forage-gen render`."""
+
+import shlex
+from typing import Annotated
+
+import typer
+
+from forage_gen.cli.arguments import DEFAULT_MATRIX, Matrix
+from forage_gen.cli.output import REFUSED, note, report, reporting, say
+from forage_gen.cli.summary import contents, counted, skipped_by_reason
+from forage_gen.planning import Plan, load_plan
+from forage_gen.render.changes import Changes, pending_changes
+from forage_gen.render.git import top_level, untracked, users_files
+from forage_gen.render.templates import fill
+from forage_gen.render.writer import apply_changes
+
+
+def _check(changes: Changes) -> None:
+    for path in (*changes.write, *changes.remove):
+        state = "obsolete" if path in changes.remove else "stale"
+        say(f"{state if (changes.root / path).exists() else 'missing'}: {changes.root / path}")
+    report(changes.conflicts)
+    if changes.stale:
+        note("Run `forage-gen render`.")
+        raise typer.Exit(REFUSED)
+    say(f"{counted(len(changes.unchanged), 'file')} up to date.")
+
+
+def _remind_of_flake(changes: Changes) -> None:
+    try:
+        imports_it = b"./nix" in (changes.root / "flake.nix").read_bytes()
+    except OSError:
+        imports_it = False
+    if changes.own_flake and not imports_it:
+        note(fill("own-flake.txt").rstrip())
+
+
+def _remind_of_git(plan: Plan, changes: Changes) -> None:
+    root = changes.root
+    git = "git" if str(root) == "." else shlex.join(["git", "-C", str(root)])
+    paths = {*changes.write, *changes.unchanged, *users_files(plan)}
+    found = untracked(root, paths)
+    if found is None:
+        if changes.write:
+            note(
+                "Flox needs a Git repository, and in one, flakes and Flox see only tracked files:\n"
+                f"  {git} init && {git} add {shlex.join(top_level(paths))}"
+            )
+        return
+    if found.new:
+        note(
+            "Flakes and Flox see only files that Git tracks:\n"
+            f"  {git} add {shlex.join(top_level(found.new))}"
+        )
+    if found.ignored:
+        note(
+            "Git ignores files that the build needs. Change .gitignore, or run:\n"
+            f"  {git} add -f {shlex.join(found.ignored)}"
+        )
+
+
+def render(
+    matrix: Matrix = DEFAULT_MATRIX,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing, and exit 1 if any file is stale.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Also replace and remove files that were edited.")
+    ] = False,
+) -> None:
+    """Write the Nix and Flox recipes beside the matrix."""
+    with reporting():
+        plan = load_plan(matrix)
+        report(plan.warnings)
+        changes = pending_changes(plan)
+        if check:
+            _check(changes)
+            return
+        apply_changes(changes, force)
+    for line in skipped_by_reason(plan):
+        note(line)
+    say(
+        f"Rendered {contents(plan)}: {counted(len(changes.write), 'file')} written, "
+        f"{len(changes.remove)} removed, {len(changes.unchanged)} unchanged."
+    )
+    say(f"The build commands are in {changes.root / 'nix/VARIANTS.md'}.")
+    _remind_of_flake(changes)
+    _remind_of_git(plan, changes)

@@ -1,0 +1,95 @@
+"""The text of every file that a plan renders to."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from forage_gen.compat.facts import Pin
+from forage_gen.planning import Plan
+from forage_gen.render.kernel_files import kernel_files
+from forage_gen.render.nixlang import NixPath
+from forage_gen.render.templates import fill, library
+from forage_gen.render.torch_files import torch_files
+from forage_gen.render.variants_table import variants_table
+
+
+@dataclass(frozen=True)
+class Package:
+    """An attribute of the outputs. A bundle has no one pin."""
+
+    name: str
+    systems: tuple[str, ...]
+    pin: str | None
+    has_shell: bool = False
+    any_system: bool = False
+
+
+def packages(plan: Plan) -> Iterator[Package]:
+    for variant in plan.variants:
+        systems, pin = (variant.system,), variant.pin.name
+        yield Package(variant.name, systems, pin, has_shell=True)
+        yield from (Package(name, systems, pin) for name in variant.companions.values())
+    for kernel in plan.kernels:
+        for built in kernel.variants:
+            yield Package(
+                built.name, built.systems, built.pin.name, any_system=not built.slot.system
+            )
+        if kernel.variants:
+            yield Package(kernel.project.bundle_name, kernel.systems, None, any_system=True)
+
+
+def _outputs(plan: Plan, offered: list[Package]) -> str:
+    variants = {
+        package.name: {
+            "file": NixPath(".", f"variants/{package.name}.nix"),
+            **({"pin": package.pin} if package.pin else {}),
+            "systems": package.systems,
+            **({"shell": True} if package.has_shell else {}),
+        }
+        for package in offered
+    }
+    systems = sorted({isa.system for isa in plan.catalog.isas.values()} | {plan.catalog.mps_system})
+    settings = {"systems": systems, "default": plan.default, "variants": variants}
+    return fill("default.nix", settings=settings)
+
+
+def _flake_lock(pin: Pin) -> str:
+    original = {"owner": "NixOS", "repo": "nixpkgs", "rev": pin.rev, "type": "github"}
+    time = {"lastModified": pin.last_modified} if pin.last_modified else {}
+    nodes = {
+        "nixpkgs": {"locked": {**original, **time, "narHash": pin.nar_hash}, "original": original},
+        "root": {"inputs": {"nixpkgs": "nixpkgs"}},
+    }
+    return (
+        json.dumps({"nodes": nodes, "root": "root", "version": 7}, indent=2, sort_keys=True) + "\n"
+    )
+
+
+def render_files(plan: Plan, project: Path | None = None) -> dict[str, str]:
+    """Each generated file's text, by path from the matrix's folder. Nothing is written.
+
+    With `project`, the user's own files are named by absolute paths below it, so that the
+    result can be evaluated anywhere.
+    """
+
+    def absolute(root: Path, path: str) -> NixPath:
+        return NixPath("/", (root.resolve() / path).as_posix().lstrip("/"))
+
+    locate = partial(absolute, project) if project else partial(NixPath, "../..")
+    offered = list(packages(plan))
+    files = {
+        "flake.nix": fill("flake.nix", pin=plan.pins[0]),
+        "flake.lock": _flake_lock(plan.pins[0]),
+        "nix/default.nix": _outputs(plan, offered),
+        "nix/VARIANTS.md": variants_table(plan),
+        **{f"nix/{name}": text for name, text in library(bool(plan.kernel_variants)).items()},
+        **dict(torch_files(plan, locate)),
+        **dict(kernel_files(plan, locate)),
+    }
+    for package in offered if plan.spec.flox else ():
+        files[f".flox/pkgs/{package.name}.nix"] = fill(
+            "flox/package.nix", name=package.name, takes_system=package.any_system
+        )
+    return files

@@ -1,0 +1,88 @@
+"""The files of torch variants and their companions."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from forage_gen.compat.combination import below_cudnn_floor, ptx_target
+from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.matrix.plan import Variant
+from forage_gen.planning import Plan
+from forage_gen.render.nixlang import NixPath
+from forage_gen.render.templates import fill
+
+# Turns a path in the project into one that a file two folders down can use.
+Locate = Callable[[str], NixPath]
+
+
+def given(values: Mapping[str, object]) -> dict[str, object]:
+    """Without the empty values, which are the library's defaults."""
+    return {name: value for name, value in values.items() if value}
+
+
+def pin_value(pin: Pin, locate: Locate) -> dict[str, object]:
+    return given(
+        {
+            "name": pin.name,
+            "rev": pin.rev,
+            "narHash": pin.nar_hash,
+            "torch": pin.torch,
+            "overlays": [locate(path) for path in pin.overlays],
+        }
+    )
+
+
+def _cuda(variant: Variant, catalog: Catalog) -> dict[str, object]:
+    capabilities = variant.capabilities
+    cudnn = [] if below_cudnn_floor(capabilities, catalog) else [catalog.cudnn_library]
+    return {
+        "version": str(variant.cell.cuda),
+        "capabilities": [sm.dotted for sm in capabilities],
+        "ptx": ptx_target(capabilities).dotted if variant.settings.ptx else None,
+        "libraries": [*catalog.cuda_libraries, *cudnn],
+    }
+
+
+def _settings(variant: Variant, plan: Plan, locate: Locate) -> dict[str, object]:
+    isa, settings, cell = variant.isa, variant.settings, variant.cell
+    template = plan.spec.naming.templates[cell.gpu_arch.kind]
+    values = given(
+        {
+            "name": variant.derivation_name,
+            "system": variant.system,
+            "pin": pin_value(variant.pin, locate),
+            "torchInName": cell.torch is not None or "{torch}" in template,
+            "python": str(cell.python),
+            "cuda": cell.cuda and _cuda(variant, plan.catalog),
+            "cpu": isa
+            and {"isa": isa.name, "flags": " ".join(isa.flags), "features": " ".join(isa.features)},
+            "blas": settings.blas,
+            "cflags": settings.cflags,
+            "env": dict(sorted({**dict(isa.env if isa else ()), **settings.env}.items())),
+            "companions": settings.companions,
+            "systemFeatures": settings.system_features,
+            "extend": settings.extend and locate(settings.extend),
+        }
+    )
+    if isa and not isa.onednn:
+        values["onednn"] = False
+    return values
+
+
+def _summary(variant: Variant) -> str:
+    gpus = " and ".join(map(str, variant.capabilities))
+    device = f"CUDA {variant.cell.cuda} on {gpus}" if gpus else "CPU only"
+    hardware = f"{device}, {variant.isa.name}" if variant.isa else "Apple silicon with MPS"
+    return f"PyTorch {variant.pin.torch_minor} for Python {variant.cell.python}: {hardware}."
+
+
+def torch_files(plan: Plan, locate: Locate) -> Iterator[tuple[str, str]]:
+    for variant in plan.variants:
+        settings = _settings(variant, plan, locate)
+        yield (
+            f"nix/variants/{variant.name}.nix",
+            fill("torch.nix", summary=_summary(variant), settings=settings),
+        )
+        for package, name in variant.companions.items():
+            yield (
+                f"nix/variants/{name}.nix",
+                fill("companion.nix", torch=variant.name, package=package),
+            )
