@@ -1,6 +1,7 @@
 """A user's project folder, driven through the command line."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from textwrap import dedent
@@ -26,12 +27,21 @@ def pin_of(stand_in, torch="2.9.1", **more):
     pin = {
         "rev": stand_in.rev,
         "nar_hash": stand_in.nar_hash,
+        "last_modified": 1,
         "torch": torch,
         "cuda": ["12.6", "12.8", "12.9", "13.0"],
         "python": ["3.11", "3.12", "3.13"],
         **more,
     }
     return {"nixpkgs": "local", "pins": {"local": pin}}
+
+
+def torch_builds(drv_path):
+    """Every torch that building this derivation would build or fetch."""
+    derivations = (path for path in nix.closure(drv_path) if path.suffix == ".drv")
+    # As a plain attribute, or as a structured one.
+    named_torch = re.compile(r'pname\\?"[,:]\\?"torch\\?"')
+    return [str(path) for path in derivations if named_torch.search(path.read_text())]
 
 
 class Project:

@@ -24,6 +24,9 @@ _name = matching(
     "Rename it.",
 )
 _torch = matching(TORCH_VERSION, "it must be X.Y or X.Y.Z", "Write it as in `torch: 2.9.1`.")
+_time = matching(
+    r"[0-9]{1,12}", "it must be seconds since 1970", "`git show -s --format=%ct REV` prints it."
+)
 
 _REQUIRED = {
     "rev": "<commit id>",
@@ -40,7 +43,8 @@ def read_pins(doc: Document, node: Node | None, spellings: Spellings) -> dict[st
     for name, (key, entry) in doc.pairs(node, "pins").items():
         doc.value(key, "pins", _name, verbatim=True)
         where = f"pins.{name}"
-        fields = doc.fields(entry, where, [*_REQUIRED, "overlays"])
+        fields = doc.fields(entry, where, [*_REQUIRED, "overlays", "last_modified"])
+        time = doc.get(fields.get("last_modified"), "last_modified", _time)
         for missing in (required for required in _REQUIRED if required not in fields):
             doc.missing(key, where, missing, "every pin needs it", _REQUIRED[missing])
         pins[name] = Pin(
@@ -50,6 +54,7 @@ def read_pins(doc: Document, node: Node | None, spellings: Spellings) -> dict[st
             torch=doc.get(fields.get("torch"), "torch", _torch) or "0.0",
             cuda=tuple(sorted(doc.values(fields.get("cuda"), "cuda", spellings.any_cuda))),
             python=tuple(sorted(doc.values(fields.get("python"), "python", spellings.python))),
+            last_modified=int(time) if time else None,
             overlays=doc.values(fields.get("overlays"), "overlays", doc.project_path),
         )
     return pins

@@ -135,6 +135,8 @@ class Spellings:
             for capability, target in self.catalog.capabilities.items()
             if (target.architecture or "").lower() == text.lower() and not capability.suffix
         ]
+        if text.lower() in ("cpu", "mps"):
+            return BadValue("only SMs can stand here", f"Put `{text}` beside the list of SMs.")
         if "ptx" in text.lower():
             fix = "Name the SM alone, and set `ptx: true` under `build`."
         elif "," in text:

@@ -55,6 +55,9 @@ def flags_by_source(compilation: dict[str, Any]) -> dict[str, list[str]]:
         language = LANGUAGES[Path(path).suffix]
         key = {"CUDA": "cudaFlags", "CXX": "cxxFlags"}.get(language, "")
         words = [f"-I{Path(folder).absolute()}" for t in own for folder in t.get("include", ())]
+        # Here it follows any standard that CMake adds, and precedes the kernel's own choice.
+        if dialect := {"CUDA": "c++", "CXX": "gnu++"}.get(language):
+            words.append(f"-std={dialect}{compilation['cxxStandard']}")
         if language == "CUDA":
             targets = [target for table in own for target in table.get("capabilities", ())]
             words += dict.fromkeys(gencode(targets or every_target))
@@ -87,7 +90,6 @@ def main() -> None:
     variables = {
         "NAMESPACE": [settings["namespace"]],
         "BACKEND": [settings["backend"]],
-        "CXX_STANDARD": [str(settings["compilation"]["cxxStandard"])],
         "HAS_C": [str(any(path.endswith(".c") for path in flags))],
         "DEFINITIONS": list(definitions(settings)),
         "TORCH_LIBRARIES": [f"{arguments.torch_lib}/lib"],

@@ -21,5 +21,5 @@
 #define REGISTER_EXTENSION(ns)                                              \
   PyMODINIT_FUNC CONCAT(PyInit_, ns)(void) {                                \
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, STRINGIFY(ns)}; \
-    return PyModuleDef_Init(&definition);                                   \
+    return PyModule_Create(&definition);                                    \
   }

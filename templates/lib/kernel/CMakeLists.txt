@@ -2,13 +2,12 @@
 #
 # One extension module from the sources that configure.py lists. Torch's own CMake package is not
 # used, because it picks GPU architectures for the whole project, and ours are per table.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.22)
 project(kernel LANGUAGES CXX)
 
 include(.forage/settings.cmake)
 
 set(CMAKE_SKIP_RPATH ON)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-std=gnu++${KERNEL_CXX_STANDARD}>")
 set(torch_libraries torch torch_cpu c10)
 
 if(KERNEL_HAS_C)
@@ -22,7 +21,7 @@ if(KERNEL_BACKEND STREQUAL "cuda")
   find_package(CUDAToolkit REQUIRED)
   link_libraries(CUDA::cudart)
   list(APPEND torch_libraries torch_cuda c10_cuda)
-  foreach(flag -std=c++${KERNEL_CXX_STANDARD} --expt-relaxed-constexpr --expt-extended-lambda -DENABLE_FP8)
+  foreach(flag --expt-relaxed-constexpr --expt-extended-lambda -DENABLE_FP8)
     add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${flag}>")
   endforeach()
 endif()
