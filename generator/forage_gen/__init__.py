@@ -11,7 +11,7 @@ from forage_gen.compat.facts import Catalog
 from forage_gen.compat.problems import Problem
 from forage_gen.compat.versions import Minor
 from forage_gen.errors import ForageError, InputError
-from forage_gen.kernels import Build, Migration, check_build, plan_migration, read_build
+from forage_gen.kernels import Build, Format, Migration, check_build, plan_migration, read_build
 from forage_gen.planning import Plan, load_plan
 from forage_gen.render.changes import Changes, pending_changes
 from forage_gen.render.files import render_files
@@ -25,6 +25,7 @@ __all__ = [
     "Changes",
     "Combination",
     "ForageError",
+    "Format",
     "InputError",
     "Migration",
     "Minor",

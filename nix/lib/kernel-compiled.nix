@@ -24,8 +24,23 @@ let
   stdenv = if withCuda then cudaPackages.backendStdenv else pkgs.stdenv;
 
   common = import ./kernel-common.nix {
-    inherit host kernel variant backend pythonDepends kernelDepends;
-    compilation = { inherit cxxStandard binding tables stableAbi cutlass; };
+    inherit
+      host
+      kernel
+      variant
+      backend
+      pythonDepends
+      kernelDepends
+      ;
+    compilation = {
+      inherit
+        cxxStandard
+        binding
+        tables
+        stableAbi
+        cutlass
+        ;
+    };
   };
   inherit (common.attributes) name;
   library = "${common.namespace}.abi3.so";
@@ -42,19 +57,24 @@ let
   package = stdenv.mkDerivation (
     common.attributes
     // {
-      nativeBuildInputs = [ pkgs.cmake pkgs.ninja ] ++ lib.optional withCuda cudaPackages.cuda_nvcc;
+      nativeBuildInputs = [
+        pkgs.cmake
+        pkgs.ninja
+      ]
+      ++ lib.optional withCuda cudaPackages.cuda_nvcc;
 
       # ATen's CUDA headers include those of cuBLAS, cuSOLVER and cuSPARSE.
-      buildInputs =
-        [ torch ]
-        ++ lib.optionals withCuda [
-          torch.cxxdev
-          (cudaPackages.cccl or cudaPackages.cuda_cccl)
-          cudaPackages.cuda_cudart
-          cudaPackages.libcublas
-          cudaPackages.libcusolver
-          cudaPackages.libcusparse
-        ];
+      buildInputs = [
+        torch
+      ]
+      ++ lib.optionals withCuda [
+        torch.cxxdev
+        (cudaPackages.cccl or cudaPackages.cuda_cccl)
+        cudaPackages.cuda_cudart
+        cudaPackages.libcublas
+        cudaPackages.libcusolver
+        cudaPackages.libcusparse
+      ];
 
       # The kernel uses whichever torch is already imported, so it must not point at this one.
       NIX_DONT_SET_RPATH = 1;

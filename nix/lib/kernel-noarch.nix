@@ -12,7 +12,15 @@
 }:
 let
   common = import ./kernel-common.nix {
-    inherit host kernel variant backend pythonDepends kernelDepends aliases;
+    inherit
+      host
+      kernel
+      variant
+      backend
+      pythonDepends
+      kernelDepends
+      aliases
+      ;
   };
 in
 host.pkgs.stdenvNoCC.mkDerivation (

@@ -26,7 +26,7 @@ let
     alsoFiles = [ "build.toml" ];
   };
 
-  # The builder puts `shortRev` into the ops namespace. A real revision would change with any commit.
+  # The builder puts `shortRev` into the ops namespace. A real one would change with any commit.
   shortRev = builtins.substring 0 12 (builtins.hashString "sha256" source);
   outputs = (flake.lib.genKernelFlakeOutputs or flake.lib.genFlakeOutputs) {
     path = kernel.root;
@@ -34,18 +34,23 @@ let
   };
 
   offered = outputs.packages.${system}.redistributable;
-  built =
-    offered.${variant} or (throw (
-      "${name}: ${builder.repo} at ${builder.rev} offers only ${toString (builtins.attrNames offered)}. "
-      + "List the ones you want as `variants` under this kernel's `upstream` in the matrix."
-    ));
+  notOffered = throw ''
+    ${name}: ${builder.repo} at ${builder.rev} offers only ${toString (builtins.attrNames offered)}.
+    List the ones you want as `variants` under this kernel's `upstream` in the matrix.
+  '';
+  built = offered.${variant} or notOffered;
 
   # One builder's output is the variant's content; the other's holds a folder of that name.
   package =
     host.pkgs.runCommand name
       {
         passthru.forage = {
-          inherit (host) pin system pkgs python;
+          inherit (host)
+            pin
+            system
+            pkgs
+            python
+            ;
           inherit variant builder shortRev;
           upstream = built;
         };

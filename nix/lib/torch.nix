@@ -32,7 +32,10 @@ let
           cudaCapabilities = cuda.capabilities;
           cudaForwardCompat = cuda.ptx != null;
         };
-    overlays = [ toolkitOverlay pythonOverlay ];
+    overlays = [
+      toolkitOverlay
+      pythonOverlay
+    ];
   };
   inherit (pkgs) lib;
 
@@ -41,6 +44,7 @@ let
 
   # For all of nixpkgs: torch is marked broken when magma has another toolkit.
   toolkitAttribute = "cudaPackages_" + builtins.replaceStrings [ "." ] [ "_" ] cuda.version;
+  majorAttribute = "cudaPackages_" + builtins.head (builtins.splitVersion cuda.version);
   toolkitOverlay =
     final: _:
     if cuda == null then
@@ -48,7 +52,7 @@ let
     else
       {
         cudaPackages = final.${toolkitAttribute};
-        "cudaPackages_${builtins.head (builtins.splitVersion cuda.version)}" = final.${toolkitAttribute};
+        ${majorAttribute} = final.${toolkitAttribute};
       };
 
   pythonOverlay = _: prev: {
@@ -64,9 +68,8 @@ let
   # torch ignores cudaForwardCompat, so its PTX is asked for here.
   archList = map (sm: if sm == cuda.ptx then "${sm}+PTX" else sm) cuda.capabilities;
   withoutCudnn = cuda != null && !builtins.elem "cudnn" cuda.libraries;
-  isaFlags = lib.optionals (cpu != null) (
-    builtins.filter (word: word != [ ] && word != "") (builtins.split " " cpu.flags)
-  );
+  words = text: builtins.filter (word: word != [ ] && word != "") (builtins.split " " text);
+  flags = words (cpu.flags or "") ++ cflags;
 
   # Through the `blas` wrapper, which rebuilds OpenBLAS for the 32-bit integers that torch expects.
   blasProviders = {
@@ -84,18 +87,29 @@ let
 
   # `pname` and `version` stay: nixpkgs compares them with the wheel's, after compiling.
   customised =
-    packageName: flags: old:
+    packageName: packageFlags: old:
     {
       name = packageName;
       preConfigure =
         toString (old.preConfigure or "")
         + import ./torch-script.nix {
-          inherit lib cpu cuda archList blas flags;
+          inherit
+            lib
+            cpu
+            cuda
+            archList
+            blas
+            ;
           name = packageName;
+          flags = packageFlags;
           env = lib.optionalAttrs withoutCudnn { USE_CUDNN = "0"; } // env;
         };
-      passthru = (old.passthru or { }) // { inherit forage; };
-      meta = old.meta // { platforms = [ system ]; };
+      passthru = (old.passthru or { }) // {
+        inherit forage;
+      };
+      meta = old.meta // {
+        platforms = [ system ];
+      };
     }
     // lib.optionalAttrs (systemFeatures != [ ]) {
       requiredSystemFeatures = lib.unique ((old.requiredSystemFeatures or [ ]) ++ systemFeatures);
@@ -113,7 +127,7 @@ let
     stock:
     (stock.override arguments).overrideAttrs (
       old:
-      customised name (isaFlags ++ cflags) old
+      customised name flags old
       // lib.optionalAttrs (cuda != null) {
         buildInputs = old.buildInputs ++ lackedLibraries old.buildInputs;
       }
@@ -122,14 +136,24 @@ let
   # setuptools drops Python's own optimisation flags once CFLAGS is set.
   companion =
     package: stock:
-    stock.overrideAttrs (
-      customised (builtins.replaceStrings [ "pytorch" ] [ package ] name) (
-        [ "-O3" "-DNDEBUG" ] ++ isaFlags ++ cflags
-      )
-    );
+    let
+      packageName = builtins.replaceStrings [ "pytorch" ] [ package ] name;
+    in
+    stock.overrideAttrs (customised packageName (words "-O3 -DNDEBUG" ++ flags));
 
   forage = {
-    inherit name system pin cuda cpu blas cflags env companions pkgs;
+    inherit
+      name
+      system
+      pin
+      cuda
+      cpu
+      blas
+      cflags
+      env
+      companions
+      pkgs
+      ;
     python = interpreter;
     shell = pkgs.mkShell {
       name = "${name}-shell";

@@ -22,7 +22,9 @@ let
   package =
     host.pkgs.runCommand name
       {
-        passthru.forage = host // { variants = members; };
+        passthru.forage = host // {
+          variants = members;
+        };
         meta.description = "The builds of ${name} for ${system}";
       }
       ''

@@ -15,13 +15,26 @@ let
   src = import ./kernel-source.nix { inherit kernel; };
 
   settings = {
-    inherit (kernel) module pythonFolder pyext version license;
+    inherit (kernel)
+      module
+      pythonFolder
+      pyext
+      version
+      license
+      ;
     name = kernel.loaderName;
-    inherit variant backend pythonDepends kernelDepends aliases compilation;
+    inherit
+      variant
+      backend
+      pythonDepends
+      kernelDepends
+      aliases
+      compilation
+      ;
   };
 
   # Two builds in one process must not share a namespace, and the loader also caches by it.
-  fingerprint = builtins.hashString "sha256" (builtins.toJSON [ src settings ]);
+  fingerprint = builtins.hashString "sha256" (builtins.toJSON { inherit src settings; });
   namespace = "_${kernel.module}_${backend}_${builtins.substring 0 12 fingerprint}";
 
   assemble = "${host.python.interpreter} ${./kernel/assemble.py}";
@@ -35,7 +48,9 @@ in
     version = toString kernel.version;
     inherit src;
 
-    kernelSettings = builtins.toFile "settings.json" (builtins.toJSON (settings // { inherit namespace; }));
+    kernelSettings = builtins.toFile "settings.json" (
+      builtins.toJSON (settings // { inherit namespace; })
+    );
 
     installPhase = ''
       runHook preInstall
@@ -43,14 +58,19 @@ in
       runHook postInstall
     '';
 
-    # Last, because the digest covers the library as stripping leaves it.
+    # Last, because the digest covers the library as the fixup phase leaves it.
     postFixup = ''
       ${assemble} metadata "$kernelSettings" "$src" "$out"
     '';
 
     passthru.forage = settings // {
       inherit namespace;
-      inherit (host) pin system pkgs python;
+      inherit (host)
+        pin
+        system
+        pkgs
+        python
+        ;
     };
 
     meta = {

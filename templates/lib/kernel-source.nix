@@ -6,7 +6,15 @@
   alsoFiles ? [ ],
 }:
 let
-  inherit (builtins) any attrNames concatMap dirOf listToAttrs readDir stringLength substring;
+  inherit (builtins)
+    any
+    attrNames
+    concatMap
+    listToAttrs
+    readDir
+    stringLength
+    substring
+    ;
 
   typeOf = path: (readDir (kernel.root + "/${dirOf path}")).${baseNameOf path} or null;
 
@@ -35,7 +43,7 @@ let
   listed = concatMap (
     path:
     if path == "." then
-      map (substring 2 4096) (below (_: true) path)
+      map (file: substring 2 (stringLength file) file) (below (_: true) path)
     else if typeOf path == "directory" then
       below (_: true) path
     else if typeOf path == null then
@@ -52,7 +60,10 @@ let
 
   withParents = path: if path == "." then [ ] else [ path ] ++ withParents (dirOf path);
   wanted = listToAttrs (
-    map (name: { inherit name; value = null; }) (concatMap withParents (listed ++ python))
+    map (name: {
+      inherit name;
+      value = null;
+    }) (concatMap withParents (listed ++ python))
   );
 
   prefix = stringLength (toString kernel.root) + 1;

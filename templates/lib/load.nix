@@ -13,10 +13,11 @@
 }:
 let
   variant = import file;
+  ofPin = if pin == null then null else nixpkgsSrcs.${pin} or null;
 in
 variant (
   builtins.intersectAttrs (builtins.functionArgs variant) {
     inherit nixpkgsSrcs system;
-    nixpkgsSrc = if nixpkgsSrc != null || pin == null then nixpkgsSrc else nixpkgsSrcs.${pin} or null;
+    nixpkgsSrc = if nixpkgsSrc != null then nixpkgsSrc else ofPin;
   }
 )

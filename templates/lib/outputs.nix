@@ -8,15 +8,31 @@
   variants,
 }:
 let
-  inherit (builtins) attrNames elem filter listToAttrs mapAttrs;
+  inherit (builtins)
+    attrNames
+    elem
+    filter
+    listToAttrs
+    mapAttrs
+    ;
 
-  forEach = names: f: listToAttrs (map (name: { inherit name; value = f name; }) names);
+  forEach =
+    names: f:
+    listToAttrs (
+      map (name: {
+        inherit name;
+        value = f name;
+      }) names
+    );
   select = keep: filter (name: keep variants.${name}) (attrNames variants);
   namesOn = system: select (variant: elem system variant.systems);
 
   built = forEach systems (
     system:
-    forEach (namesOn system) (name: import ./load.nix { inherit nixpkgsSrcs system; } variants.${name})
+    let
+      load = import ./load.nix { inherit nixpkgsSrcs system; };
+    in
+    forEach (namesOn system) (name: load variants.${name})
   );
   shells = forEach systems (
     system:
@@ -45,7 +61,8 @@ let
 in
 {
   packages = mapAttrs (
-    system: set: { default = textFile system "forage-variants" (attrNames variants); } // withDefault set
+    system: set:
+    { default = textFile system "forage-variants" (attrNames variants); } // withDefault set
   ) built;
 
   devShells = mapAttrs (_: withDefault) shells;
@@ -59,7 +76,9 @@ in
     )
   ) built;
 
-  hydraJobs = mapAttrs (name: variant: forEach variant.systems (system: built.${system}.${name})) variants;
+  hydraJobs = mapAttrs (
+    name: variant: forEach variant.systems (system: built.${system}.${name})
+  ) variants;
 
   overlays.default = final: prev: {
     forage = (prev.forage or { }) // (built.${final.stdenv.hostPlatform.system} or { });

@@ -23,12 +23,13 @@ let
 
   # CMake pastes CFLAGS into shell commands, so a flag that a shell would interpret travels in a
   # response file.
+  escaped = builtins.replaceStrings [ "\\" "\"" ] [ "\\\\" "\\\"" ];
   asWord =
     flag:
     if builtins.match "[-A-Za-z0-9_+=,./:@%]+" flag != null then
       flag
     else
-      "@" + builtins.toFile "cflag" "\"${builtins.replaceStrings [ "\\" "\"" ] [ "\\\\" "\\\"" ] flag}\"";
+      "@" + builtins.toFile "cflag" "\"${escaped flag}\"";
 
   # CFLAGS come before ATen's per-file flags. NIX_CFLAGS_COMPILE would come last and break them.
   words = escapeShellArg (toString (map asWord flags));

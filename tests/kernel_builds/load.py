@@ -1,4 +1,4 @@
-"""Usage: load.py ROOT MODULE EXPRESSION. Loads a kernel with `kernels` and prints a result as JSON."""
+"""Usage: load.py ROOT MODULE EXPRESSION. Loads a kernel and prints a result as JSON."""
 
 import json
 import sys
@@ -11,4 +11,4 @@ import torch
 root, module, expression = sys.argv[1:]
 release = version("kernels")
 kernel = kernels.get_local_kernel(Path(root), *([module] if release.startswith("0.11.") else []))
-print(json.dumps([release, eval(expression, {"kernel": kernel, "torch": torch}).tolist()]))
+json.dump([release, eval(expression, {"kernel": kernel, "torch": torch}).tolist()], sys.stdout)

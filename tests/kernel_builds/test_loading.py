@@ -1,4 +1,4 @@
-"""Real Nix builds kernels against this Python's torch, and the real `kernels` package loads them."""
+"""Real Nix builds kernels against this Python's torch, and `kernels` itself loads them."""
 
 import json
 import math
@@ -103,7 +103,7 @@ def test_metadata_layout_and_dependencies_by_backend(project):
     )
     kernel(
         project,
-        "cann cpu cuda",
+        "cann cpu cuda neuron tpu",
         V4 + general + '[torch-noarch]\npyext = ["py", "json"]',
         name="my-op",
     )

@@ -57,6 +57,8 @@ def test_a_misspelt_nixpkgs_does_not_blame_the_builds(project):
         ("# nothing\n", "key-missing", "matrix"),
         ("matrix: [", "yaml-syntax", "brackets"),
         ("matrix:\n\tpython: 3.13", "yaml-syntax", "tabs"),
+        ("```yaml\n" + CPU + "```", "yaml-syntax", "Markdown"),
+        ("version:\xa01\n" + CPU, "yaml-syntax", "no-break space on line 1"),
         ("matrix: \x07", "yaml-syntax", "control character"),
         ("matrix: " + "[" * 2000, "yaml-syntax", "nested too deeply"),
         (CPU + "---\n" + CPU, "yaml-syntax", "single document"),
@@ -129,7 +131,8 @@ def test_malformed(project, text, rule, hint):
         (CPU + "include: [{cpu_isa: armv9, blas: mkl}]", "blas-needs-x86", (2, 11)),
         (
             CPU
-            + "include: [{blas: mkl}]\noverrides: [{match: {blas: mkl}, build: {blas: openblas}}]",
+            + "include: [{blas: mkl}]\n"
+            + "overrides: [{match: {blas: mkl}, build: {blas: openblas}}]",
             "blas-contradicts-name",
             (2, 11),
         ),
@@ -160,7 +163,8 @@ def test_a_missing_file_suggests_init(project):
 WORDS = st.sampled_from(
     """version nixpkgs pins matrix strategy legacy_gpus exclude include build overrides naming
     default flox kernels python gpu_arch cpu_isa cuda torch blas match env cflags extend gpu cpu
-    path builder upstream rev 3.13 sm90 sm121 mps avx2 armv9 12.8 13.0 2.9 mkl hybrid short .""".split()  # noqa: SIM905
+    path builder upstream rev 3.13 sm90 sm121 mps avx2 armv9 12.8 13.0 2.9 mkl
+    hybrid short .""".split()  # noqa: SIM905
 )
 VALUES = st.recursive(
     WORDS | st.none() | st.text(max_size=4),

@@ -83,6 +83,17 @@ def _read_text(path: Path) -> str:
     return decode_utf8(data, str(path))
 
 
+def _syntax_fix(text: str, source: str) -> str:
+    if "\t" in source:
+        return "Use spaces, not tabs."
+    if source.startswith("```"):
+        return "Remove the Markdown fence lines."
+    if pasted := re.search("^[^#\n]*\xa0", text, re.MULTILINE):
+        line = text.count("\n", 0, pasted.start()) + 1
+        return f"Replace the no-break space on line {line} with a plain one."
+    return "Check the indentation and brackets, and quote text that holds `:`, `#`, `{` or `[`."
+
+
 def _syntax_error(failure: Exception, text: str, file: str) -> InputError:
     line, column, reason = 1, 1, "it is nested too deeply"
     if isinstance(failure, yaml.MarkedYAMLError) and failure.problem_mark:
@@ -102,9 +113,7 @@ def _syntax_error(failure: Exception, text: str, file: str) -> InputError:
         "matrix",
         detected=f"`{source.strip()[:80]}`" if source.strip() else "the end of the file",
         constraint=f"this is not valid YAML: {reason}",
-        fix="Use spaces, not tabs."
-        if "\t" in source
-        else "Check the indentation and brackets, and quote text that holds `:`, `#`, `{` or `[`.",
+        fix=_syntax_fix(text, source),
     )
     return InputError([problem.at(Location(file, line, column))])
 
