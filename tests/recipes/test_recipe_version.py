@@ -11,11 +11,13 @@ from forage_gen.lock import RECIPE
 from support import nix
 from support.project import matrix
 
-FROZEN = {1: {"torch": "2328d5720dc30e2c", "kernels": "87a1a51f431765ce"}}
+FROZEN = {1: {"torch": "2328d5720dc30e2c", "kernels": "4cca49f6d3bd9995"}}
 
 
 def digest(value):
-    text = re.sub(r'/[^\s"\'@]*/store/[a-z0-9]{32}[^\s"\'/\\]*', "", json.dumps(value))
+    """Without store paths, and the ops namespace that follows from one."""
+    store_path = r'/[^\s"\'@]*/store/[a-z0-9]{32}[^\s"\'/\\]*'
+    text = re.sub(rf"{store_path}|_[0-9a-f]{{12}}\b", "", json.dumps(value))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
