@@ -58,7 +58,7 @@ let
   pythonOverlay = _: prev: {
     pythonPackagesExtensions = prev.pythonPackagesExtensions ++ [
       (_: stock: {
-        torch = (if extend == null then lib.id else import extend) (customTorch stock.torch);
+        torch = customTorch (extended (stock.torch.override arguments));
         torchaudio = companion "torchaudio" stock.torchaudio;
         torchvision = companion "torchvision" stock.torchvision;
       })
@@ -85,6 +85,12 @@ let
       blas = pkgs.blas.override { blasProvider = blasProviders.${blas}; };
     };
 
+  withForage = old: {
+    passthru = (old.passthru or { }) // {
+      inherit forage;
+    };
+  };
+
   # `pname` and `version` stay: nixpkgs compares them with the wheel's, after compiling.
   customised =
     packageName: packageFlags: old:
@@ -104,9 +110,7 @@ let
           flags = packageFlags;
           env = lib.optionalAttrs withoutCudnn { USE_CUDNN = "0"; } // env;
         };
-      passthru = (old.passthru or { }) // {
-        inherit forage;
-      };
+      inherit (withForage old) passthru;
       meta = old.meta // {
         platforms = [ system ];
       };
@@ -123,9 +127,12 @@ let
     in
     builtins.filter (library: !builtins.elem library.pname present) wanted;
 
+  # The user's function comes first, so that nothing it replaces can undo what the name promises.
+  extended = stock: if extend == null then stock else import extend (stock.overrideAttrs withForage);
+
   customTorch =
     stock:
-    (stock.override arguments).overrideAttrs (
+    stock.overrideAttrs (
       old:
       customised name flags old
       // lib.optionalAttrs (cuda != null) {

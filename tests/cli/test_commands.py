@@ -24,6 +24,11 @@ def test_init_then_render_in_the_working_directory(project):
     assert (project / f".flox/pkgs/{SM120}.nix").is_file()
 
 
+def test_init_makes_the_folder(project):
+    assert forage_gen("init", "new/").returncode == 0
+    assert (project / "new/matrix.yaml").is_file()
+
+
 def test_init_never_replaces_a_file(project):
     project.write("matrix.yaml", "mine").run("init", status=1)
     assert (project / "matrix.yaml").read_text() == "mine"

@@ -11,13 +11,14 @@ from forage_gen.compat.engine import choose_pin
 CATALOG = load_catalog()
 
 
-def build(gpus="", isa=None, pin=None, ptx=False, blas=None, **versions):
+def build(gpus="", isa=None, pin=None, ptx=False, blas=None, cflags="", **versions):
     return Combination(
         capabilities=tuple(map(Capability.parse, gpus.split())),
         cpu_isa=CATALOG.isas.get(isa),
         pin=CATALOG.pins.get(pin, pin) if isinstance(pin, str) else pin,
         ptx=ptx,
         blas=blas,
+        cflags=tuple(cflags.split()),
         **{name: Minor.parse(text) for name, text in versions.items()},
     )
 
@@ -97,6 +98,14 @@ def test_the_last_toolkit_of_an_sm(gpu, last, after):
         ({"gpus": "sm75"}, None),
         ({"gpus": "sm90a", "ptx": True}, "warning ptx-not-portable"),
         ({"gpus": "sm90 sm90a", "ptx": True}, None),
+        ({"isa": "armv9", "cuda": "11.8"}, "error compiler-too-old-for-isa"),
+        ({"isa": "armv9", "cuda": "12.0"}, None),
+        ({"isa": "amx", "cuda": "11.5"}, "error compiler-too-old-for-isa"),
+        ({"isa": "amx", "cuda": "11.6"}, None),
+        ({"isa": "avx2", "cflags": "-march=sapphirerapids"}, "warning cflags-change-isa"),
+        ({"isa": "avx", "cflags": "-mfma"}, "warning cflags-change-isa"),
+        ({"isa": "avx512", "cflags": "-mno-avx2"}, "warning cflags-change-isa"),
+        ({"isa": "avx512", "cflags": "-mavx2 -mtune=znver4 -mno-amx-tile -g"}, None),
         ({"blas": "mkl", "isa": "armv8"}, "error blas-needs-x86"),
         ({"blas": "openblas-avx512", "isa": "armv9"}, "error blas-needs-x86"),
         ({"blas": "mkl", "isa": "avx2"}, None),
@@ -114,6 +123,19 @@ def test_nixpkgs_ends_xavier_before_nvcc_does():
     assert rule in findings(gpus="sm72", cuda="12.3", pin="nixos-25.05")
 
 
+def test_pascal_is_reported_to_fail_on_torch_2_12():
+    rule = "warning arch-reported-to-fail"
+    assert rule in findings(gpus="sm61", pin="nixos-unstable")
+    assert rule not in findings(gpus="sm70", pin="nixos-unstable")
+    assert rule not in findings(gpus="sm61", pin="nixos-25.11")
+
+
+def test_no_pin_is_suggested_that_cannot_help():
+    problems = judge(build("sm120", cuda="12.2", pin="nixos-25.11"), CATALOG)
+    (problem,) = [p for p in problems if p.rule == "toolkit-not-in-pin"]
+    assert problem.suggestion == "Use one of CUDA 12.8, 12.9."
+
+
 def test_every_reason_comes_at_once():
     assert set(
         findings(gpus="sm121", cuda="12.4", isa="avx2", pin="nixos-25.11", python="3.9")
@@ -129,7 +151,7 @@ def test_every_reason_comes_at_once():
 def test_the_suggested_pin_works(cuda, pin):
     problems = judge(build("sm90", cuda=cuda, pin="nixos-25.11"), CATALOG)
     (problem,) = [p for p in problems if p.severity == "error"]
-    assert pin in problem.suggestion
+    assert f"`nixpkgs: [nixos-25.11, {pin}]`" in problem.suggestion
     assert all(found.startswith("warning") for found in findings(gpus="sm90", cuda=cuda, pin=pin))
 
 

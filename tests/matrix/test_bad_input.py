@@ -76,6 +76,10 @@ def test_a_misspelt_nixpkgs_does_not_blame_the_builds(project):
         (CPU + "exclude: [{gpu_arch: 9.0+PTX}]", "value-invalid", "ptx: true"),
         (CPU + "exclude: [{gpu_arch: Blackwell}]", "value-invalid", "sm100"),
         (CPU + "exclude: [{gpu_arch: [[cpu, sm90]]}]", "value-invalid", "beside the list"),
+        (CPU + "exclude: [{gpu_arch: 3090}]", "value-invalid", "mean `RTX 3090` (sm86)?"),
+        (CPU + "exclude: [{gpu_arch: RTX 6000}]", "value-invalid", "(sm75) or `RTX 6000 Ada`"),
+        (CPU + "build: {env: {CMAKE_CXX_FLAGS: -O2}}", "value-invalid", "`cflags`"),
+        (CPU + "build: {env: {A: -O2 -march=native}}", "value-invalid", "cpu_isa"),
         (CPU + "exclude: [{cuda: 13}]", "value-invalid", "`13.0`"),
         (CPU + "include: [{gpu_arch: sm90}]", "key-missing", "cuda"),
         (CPU + "include: [{python: 3.12, ptx: true}]", "key-unknown", "overrides"),
@@ -150,8 +154,9 @@ def test_impossible(project, text, rule, place):
     assert list(project.snapshot()) == ["matrix.yaml"]
 
 
-def test_an_excluded_value_need_not_be_possible(project):
-    project.describe(matrix=matrix(cuda=["12.6", "12.8"]), exclude=[{"cuda": "12.6"}])
+@pytest.mark.parametrize("more", [{}, {"blas": "openblas"}, {"torch": "2.9"}])
+def test_an_excluded_value_need_not_be_possible(project, more):
+    project.describe(matrix=matrix(cuda=["12.6", "12.8"]), exclude=[{"cuda": "12.6", **more}])
     assert project.rules() == []
 
 

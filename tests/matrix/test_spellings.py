@@ -1,6 +1,6 @@
 import pytest
 
-from forage_gen import load_catalog
+from forage_gen import load_catalog, load_plan
 from forage_gen.matrix.spellings import Spellings
 from support.project import SM120, matrix
 
@@ -35,6 +35,21 @@ def test_spellings_of_one_value(axis, texts, value):
 def test_no_two_gpus_with_different_sms_share_a_name():
     for gpu in load_catalog().gpus:
         assert {SPELLINGS.capability(name) for name in (gpu.name, *gpu.also)} == {gpu.capability}
+
+
+@pytest.mark.parametrize(
+    ("item", "flags"),
+    [
+        ("-O2 -g", ("-O2", "-g")),
+        ("-isystem /x --param a=1", ("-isystem", "/x", "--param", "a=1")),
+        ("-DA=a b", ("-DA=a b",)),
+        ("-I/my files", ("-I/my files",)),
+        ('-DA="a -b"', ('-DA="a -b"',)),
+    ],
+)
+def test_when_an_item_of_cflags_is_several_arguments(project, item, flags):
+    project.describe(matrix=matrix(), build={"cflags": [item]})
+    assert load_plan().variants[0].settings.cflags == flags
 
 
 def test_an_unquoted_3_10_is_not_3_1(project):

@@ -113,6 +113,13 @@ def test_the_guard_reads_the_real_cpu(project):
     assert f"cannot run {foreign} code" in nix.build_error(project.variant(name))
 
 
+def test_extend_cannot_undo_the_flags(project):
+    project.write("my.nix", 'torch: torch.overrideAttrs (_: { preConfigure = "echo my own"; })')
+    torch = built(project, gpu_arch="cpu", build={"extend": "my.nix"})
+    assert "my own" in torch.log
+    assert "%zmm" in disassemble(torch.library("cpu"))
+
+
 def test_the_users_text_reaches_the_build_as_text(project):
     text = AWKWARD + "\nsecond line\n"
     # The recorded switches show the compiler's own view of its command line.

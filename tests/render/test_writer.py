@@ -103,9 +103,9 @@ def test_not_even_force_trades_a_folder_for_a_file(project, path):
 
 
 def test_the_users_own_flake_is_left_alone(project):
-    project.describe(matrix=matrix()).write("flake.nix", "{ outputs = _: { }; }")
+    project.describe(matrix=matrix()).write("flake.nix", "{ outputs = _: import ./nixos; }")
     assert "inherit (import ./nix { })" in project.run("render", "--force").stderr
-    assert (project / "flake.nix").read_text() == "{ outputs = _: { }; }"
+    assert (project / "flake.nix").read_text() == "{ outputs = _: import ./nixos; }"
     assert not (project / "flake.lock").exists()
     project.write("flake.nix", "{ outputs = _: import ./nix { }; }")
     assert "flake.nix" not in project.run("render").stderr

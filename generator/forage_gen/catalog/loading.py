@@ -49,6 +49,7 @@ def _toolkit(version: str, row: Row) -> Toolkit:
         targets=frozenset(map(Capability.parse, row["targets"])),
         min_driver=row["min_driver"],
         native_driver=row["native_driver"],
+        gcc_max=row["gcc_max"],
         **provenance(row),
     )
 
@@ -85,6 +86,7 @@ def _isa(rank: int, name: str, row: Row) -> Isa:
         flags=tuple(row["flags"]),
         features=tuple(row["features"]),
         runs_on=tuple(row["runs_on"]),
+        gcc_min=row.get("gcc_min"),
         env=tuple(row.get("env", {}).items()),
         onednn=row.get("onednn", True),
         **provenance(row),
@@ -102,6 +104,9 @@ def _torch(version: str, row: Row) -> TorchRelease:
         targets=frozenset(map(Capability.parse, row["targets"])),
         nixpkgs_broken_cuda=tuple(row.get("nixpkgs_broken_cuda", ())),
         nixpkgs_doubtful_cuda=tuple(row.get("nixpkgs_doubtful_cuda", ())),
+        nixpkgs_failing_targets=frozenset(
+            map(Capability.parse, row.get("nixpkgs_failing_targets", ()))
+        ),
         **provenance(row),
     )
 

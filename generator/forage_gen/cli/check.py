@@ -47,7 +47,8 @@ def check(
     nixpkgs_src: Annotated[
         Path | None,
         typer.Option(
-            help="Evaluate against this nixpkgs folder instead of the pins. Implies --nix."
+            help="Evaluate against this nixpkgs folder instead of the pins. Implies --nix.",
+            exists=True,
         ),
     ] = None,
     as_json: AsJson = False,

@@ -1,5 +1,6 @@
 """`forage-gen init`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -24,10 +25,11 @@ def _write_example(matrix: Path, example: str) -> None:
         )
         raise InputError([problem])
     try:
+        matrix.parent.mkdir(parents=True, exist_ok=True)
         with matrix.open("x", encoding="utf-8", newline="") as stream:
             stream.write(verbatim(f"examples/{example}.yaml"))
     except OSError as failure:
-        exists = isinstance(failure, FileExistsError)
+        exists = os.path.lexists(matrix)
         problem = error(
             "file-not-ours" if exists else "file-unwritable",
             "init",
@@ -45,7 +47,7 @@ def init(
     example: Annotated[str, typer.Option(help=f"One of: {', '.join(examples())}.")] = "minimal",
 ) -> None:
     """Write a commented matrix.yaml, never over an existing one."""
-    if matrix.is_dir():
+    if os.path.isdir(matrix) or not (matrix.suffix or os.path.lexists(matrix)):
         matrix /= DEFAULT_MATRIX
     with reporting():
         _write_example(matrix, example)

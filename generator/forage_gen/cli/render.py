@@ -1,5 +1,6 @@
 """`forage-gen render`."""
 
+import re
 import shlex
 from typing import Annotated
 
@@ -28,10 +29,10 @@ def _check(changes: Changes) -> None:
 
 def _remind_of_flake(changes: Changes) -> None:
     try:
-        imports_it = b"./nix" in (changes.root / "flake.nix").read_bytes()
+        text = (changes.root / "flake.nix").read_bytes()
     except OSError:
-        imports_it = False
-    if changes.own_flake and not imports_it:
+        text = b""
+    if changes.own_flake and not re.search(rb"\./nix(/default\.nix)?(?![\w./-])", text):
         note(fill("own-flake.txt").rstrip())
 
 

@@ -20,6 +20,7 @@ class Combination:
     capabilities: tuple[Capability, ...] = ()
     ptx: bool = False
     cpu_isa: Isa | None = None
+    cflags: tuple[str, ...] = ()
     system: str | None = None
     blas: str | None = None
     pin: Pin | None = None

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from forage_gen.compat import hardware_rules, version_rules
+from forage_gen.compat import cpu_rules, gpu_rules, version_rules
 from forage_gen.compat.combination import Combination
 from forage_gen.compat.facts import Catalog, Pin
 from forage_gen.compat.problems import Problem, errors
 
-RULES = (*hardware_rules.RULES, *version_rules.RULES)
+RULES = (*gpu_rules.RULES, *cpu_rules.RULES, *version_rules.RULES)
 
 
 def judge(build: Combination, catalog: Catalog) -> list[Problem]:

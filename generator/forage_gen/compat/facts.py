@@ -21,6 +21,7 @@ class Toolkit(Fact):
     targets: frozenset[Capability]
     min_driver: str
     native_driver: str
+    gcc_max: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +54,7 @@ class Isa(Fact):
     flags: tuple[str, ...]
     features: tuple[str, ...]
     runs_on: tuple[str, ...]
+    gcc_min: int | None
     env: tuple[tuple[str, str], ...]
     onednn: bool
 
@@ -71,6 +73,7 @@ class TorchRelease(Fact):
     targets: frozenset[Capability]
     nixpkgs_broken_cuda: tuple[int, ...]
     nixpkgs_doubtful_cuda: tuple[int, ...]
+    nixpkgs_failing_targets: frozenset[Capability]
 
 
 @dataclass(frozen=True, kw_only=True)

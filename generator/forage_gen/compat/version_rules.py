@@ -1,6 +1,6 @@
 """Rules about which Python, toolkit, torch and pin go together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from forage_gen.compat.combination import Combination
 from forage_gen.compat.facts import Catalog, Pin
@@ -11,7 +11,7 @@ _EVALUATE = "Run `forage-gen check --nix` to find out before building."
 
 
 def _listed(versions: Iterable[Minor]) -> str:
-    return ", ".join(map(str, versions)) or "none"
+    return ", ".join(map(str, versions))
 
 
 def _marked_broken(pin: Pin, cuda: Minor, catalog: Catalog) -> bool:
@@ -19,30 +19,30 @@ def _marked_broken(pin: Pin, cuda: Minor, catalog: Catalog) -> bool:
     return release is not None and cuda.major in release.nixpkgs_broken_cuda
 
 
-def _toolkit_fix(build: Combination, pin: Pin, cuda: Minor, catalog: Catalog) -> str:
-    """Name the pins that do build torch on this toolkit, and the toolkits that this pin does."""
-    elsewhere = [
-        name
-        for name, other in catalog.pins.items()
-        if cuda in other.cuda
-        and not _marked_broken(other, cuda, catalog)
-        and build.torch in (None, other.torch_minor)
-    ]
-    here = [
-        version
-        for version in pin.cuda
-        if not _marked_broken(pin, version, catalog)
-        and (
-            version not in catalog.toolkits
-            or catalog.toolkits[version].targets.issuperset(build.capabilities)
-        )
-    ]
-    add = (
-        f"Add {' or '.join(elsewhere)} to `nixpkgs`"
-        if elsewhere
-        else f"Describe a nixpkgs that has CUDA {cuda} under `pins`"
+def _could_build(build: Combination, pin: Pin, cuda: Minor, catalog: Catalog) -> bool:
+    known = (catalog.toolkits.get(cuda), catalog.torch.get(pin.torch_minor))
+    return (
+        cuda in pin.cuda
+        and not _marked_broken(pin, cuda, catalog)
+        and build.torch in (None, pin.torch_minor)
+        and all(fact.targets.issuperset(build.capabilities) for fact in known if fact)
     )
-    return f"{add}, or use one of CUDA {_listed(here)}." if here else f"{add}."
+
+
+def _add_pin(pin: Pin, others: Sequence[Pin]) -> str:
+    """The pin in use stays first, or every other build would move to the new one too."""
+    return f"Add {others[-1].name} to the pins, as in `nixpkgs: [{pin.name}, {others[-1].name}]`"
+
+
+def _toolkit_fix(build: Combination, pin: Pin, cuda: Minor, catalog: Catalog) -> str:
+    """Name a pin that makes this build on this toolkit, and the toolkits on which this pin does."""
+    others = [other for other in catalog.pins.values() if _could_build(build, other, cuda, catalog)]
+    here = _listed(version for version in pin.cuda if _could_build(build, pin, version, catalog))
+    if others:
+        return _add_pin(pin, others) + (f", or use one of CUDA {here}." if here else ".")
+    if here:
+        return f"Use one of CUDA {here}."
+    return "Describe a nixpkgs that can make this build under `pins`."
 
 
 def versions_are_known(build: Combination, catalog: Catalog) -> Iterator[Problem]:
@@ -62,13 +62,13 @@ def versions_are_known(build: Combination, catalog: Catalog) -> Iterator[Problem
 
 def torch_against_pin(build: Combination, catalog: Catalog) -> Iterator[Problem]:
     if build.pin and build.torch and build.torch != build.pin.torch_minor:
-        pins = [name for name, pin in catalog.pins.items() if pin.torch_minor == build.torch]
+        pins = [pin for pin in catalog.pins.values() if pin.torch_minor == build.torch]
         yield error(
             "torch-not-in-pin",
             "torch",
             detected=f"torch {build.torch} on {build.pin.name}",
             constraint=f"that pin has torch {build.pin.torch}",
-            fix=f"Add {' or '.join(pins)} to `nixpkgs`."
+            fix=f"{_add_pin(build.pin, pins)}."
             if pins
             else f"Describe a nixpkgs that has torch {build.torch} under `pins`.",
         )
@@ -110,7 +110,7 @@ def toolkit_against_pin(build: Combination, catalog: Catalog) -> Iterator[Proble
             "toolkit-not-in-pin",
             "cuda",
             detected=detected,
-            constraint=f"that pin has CUDA {_listed(pin.cuda)}",
+            constraint=f"that pin has CUDA {_listed(pin.cuda) or 'none'}",
             fix=_toolkit_fix(build, pin, cuda, catalog),
         )
     elif broken and not pin.overlays:
@@ -162,7 +162,7 @@ def python_against_pin(build: Combination, catalog: Catalog) -> Iterator[Problem
             "python-not-in-pin",
             "python",
             detected=detected,
-            constraint=f"that pin has Python {_listed(pin.python)}",
+            constraint=f"that pin has Python {_listed(pin.python) or 'none'}",
             fix=f"Use one of Python {sound}, or add a pin that has {python} to `nixpkgs`.",
         )
     elif python not in pin.python or python in pin.doubtful_python:

@@ -9,7 +9,7 @@ from forage_gen.compat.combination import Combination
 from forage_gen.compat.engine import choose_pin
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.problems import Problem, error, warning
-from forage_gen.matrix.naming import DEFAULT_NAMING, variant_name
+from forage_gen.matrix.naming import DEFAULT_NAMING, names_torch, variant_name
 from forage_gen.matrix.plan import Variant
 from forage_gen.matrix.spec import AXES, Axes, Cell, Settings, Spec, Written, axes_for
 from forage_gen.matrix.spellings import Spellings
@@ -19,20 +19,16 @@ _OPTIONAL_AXES = ("torch", "blas")
 
 @dataclass(frozen=True)
 class Outcome:
-    """A cell's variant and warnings, or no variant and the errors that rule it out."""
+    """A cell's variant and warnings, or no variant and the errors that rule it out.
+
+    `resolved` is the cell with its torch and BLAS filled in (from the first pin, if none fits), so
+    that `exclude` can match on them without those axes.
+    """
 
     cell: Cell
+    resolved: Cell
     variant: Variant | None
     problems: tuple[Problem, ...]
-
-    @property
-    def resolved(self) -> Cell:
-        """The cell with its torch and BLAS filled in, so that `match` works without those axes."""
-        if self.variant is None:
-            return self.cell
-        return replace(
-            self.cell, torch=self.variant.pin.torch_minor, blas=self.variant.settings.blas
-        )
 
 
 def cross(axes: Axes) -> Iterator[Cell]:
@@ -77,6 +73,7 @@ class Resolver:
                     capabilities=cell.gpu_arch.capabilities,
                     ptx=settings[pin.name].ptx,
                     cpu_isa=isa,
+                    cflags=settings[pin.name].cflags,
                     system=system,
                     blas=settings[pin.name].blas,
                     pin=pin,
@@ -85,9 +82,11 @@ class Resolver:
             ],
             catalog,
         )
+        first = pin or pins[0]
+        chosen = settings[first.name]
+        resolved = replace(cell, torch=cell.torch or first.torch_minor, blas=chosen.blas)
         if pin is None:
-            return Outcome(cell, None, tuple(problems))
-        chosen = settings[pin.name]
+            return Outcome(cell, resolved, None, tuple(problems))
         if cell.blas not in (None, catalog.default_blas, chosen.blas):
             problem = error(
                 "blas-contradicts-name",
@@ -96,17 +95,18 @@ class Resolver:
                 constraint=f"its name promises {cell.blas}",
                 fix=f"Add `blas: {catalog.default_blas}` to that override's `match`.",
             )
-            return Outcome(cell, None, (problem,))
+            return Outcome(cell, resolved, None, (problem,))
         variant = Variant(
             name=variant_name(self.spec.naming, cell, pin, chosen, catalog),
             derivation_name=variant_name(DEFAULT_NAMING, cell, pin, chosen, catalog),
+            torch_in_name=names_torch(self.spec.naming, cell),
             system=system,
             cell=cell,
             isa=isa,
             pin=pin,
             settings=chosen,
         )
-        return Outcome(cell, variant, (*problems, *self._arm_host(variant, axes)))
+        return Outcome(cell, resolved, variant, (*problems, *self._arm_host(variant, axes)))
 
     def _pin_names(self, cell: Cell) -> tuple[str, ...]:
         names = self.spec.nixpkgs

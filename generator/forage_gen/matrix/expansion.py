@@ -58,7 +58,7 @@ def _idle(what: str, location: Location) -> Problem:
 
 
 def _mixed_torch(variants: Sequence[Variant]) -> Iterator[Problem]:
-    pins = {v.pin.name: v.pin for v in variants if v.cell.torch is None}
+    pins = {v.pin.name: v.pin for v in variants if not v.torch_in_name}
     if len({pin.torch_minor for pin in pins.values()}) > 1:
         found = ", ".join(f"{pin.torch} from {name}" for name, pin in sorted(pins.items()))
         yield warning(
@@ -66,7 +66,8 @@ def _mixed_torch(variants: Sequence[Variant]) -> Iterator[Problem]:
             "torch",
             detected=f"the builds have different torch versions ({found})",
             constraint="their names do not say which",
-            fix="`forage-gen list` shows each build's. A `torch` axis puts it in the names.",
+            fix="`forage-gen list` shows each build's. `{torch}` in a `naming` template puts it "
+            "in the names, and rebuilds nothing.",
         )
 
 

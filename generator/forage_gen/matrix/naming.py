@@ -55,6 +55,11 @@ def variant_name(naming: Naming, cell: Cell, pin: Pin, settings: Settings, catal
     )
 
 
+def names_torch(naming: Naming, cell: Cell) -> bool:
+    """Whether the name promises a torch version."""
+    return cell.torch is not None or "{torch}" in naming.templates[cell.gpu_arch.kind]
+
+
 def companion_name(torch_name: str, companion: str) -> str:
     if "pytorch" in torch_name:
         return torch_name.replace("pytorch", companion, 1)

@@ -15,6 +15,7 @@ class Variant:
 
     name: str
     derivation_name: str
+    torch_in_name: bool
     system: str
     cell: Cell
     isa: Isa | None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from yaml import Node
@@ -12,18 +13,26 @@ from forage_gen.matrix.document import BadValue, Document, boolean, is_null, mat
 BUILD_KEYS = ("blas", "ptx", "cflags", "env", "companions", "system_features", "extend")
 
 
-def _flags(text: str) -> list[str]:
-    """An item is one argument, unless it is plainly several flags, as in `-O2 -g`."""
-    several = re.fullmatch(r"-[\w=+,./:-]+( +-[\w=+,./:-]+)+", text)
-    flags = text.split() if several else [text]
-    if not text:
-        raise BadValue("a flag cannot be empty", "Remove it.")
-    if any(re.fullmatch(r"-m\w+=native\b.*", flag) for flag in flags):
+def _not_native(text: str) -> str:
+    if re.search(r"(^|[\s=,])-m\w+=native\b", text):
         raise BadValue(
             "`native` makes the result depend on the machine that builds it",
             "Choose a `cpu_isa`, and name the CPU in `-mtune=` if you want tuning.",
         )
-    return flags
+    return text
+
+
+def _flags(text: str) -> list[str]:
+    """An item is one argument, unless it is plainly several: `-O2 -g`, `-include config.h`."""
+    if not _not_native(text):
+        raise BadValue("a flag cannot be empty", "Remove it.")
+    words = text.split()
+    plain = all(re.fullmatch(r"[\w=+,./:-]+", word) for word in words)
+    separate = all(
+        word.startswith("-") or re.fullmatch(r"--?[A-Za-z-]+", before)
+        for before, word in pairwise(words)
+    )
+    return words if plain and separate else [text]
 
 
 def _cflags(doc: Document, node: Node) -> tuple[str, ...]:
@@ -42,7 +51,7 @@ def _env(doc: Document, node: Node, catalog: Catalog) -> dict[str, str]:
     env = {}
     for key, value in doc.pairs(node, "env").values():
         name = doc.value(key, "env", variable)
-        text = doc.value(value, "env", str, verbatim=True)
+        text = doc.value(value, "env", _not_native, verbatim=True)
         if name and text:
             env[name.value] = text.value
     return env

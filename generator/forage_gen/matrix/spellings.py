@@ -129,7 +129,9 @@ class Spellings:
 
     def _no_such_gpu(self, text: str) -> BadValue:
         targets = [str(capability) for capability in self.catalog.capabilities]
-        near = nearest(_BRAND.sub("", text), ["cpu", "mps", *targets, *self._gpus])
+        words = _BRAND.sub("", text).lower().split()
+        fuller = [name for name in self._gpus if words and set(words) <= set(name.lower().split())]
+        near = nearest(" ".join(words), ["cpu", "mps", *targets, *self._gpus])
         architectures = [
             str(capability)
             for capability, target in self.catalog.capabilities.items()
@@ -143,8 +145,11 @@ class Spellings:
             fix = f"Write several values as a list: [{text}]."
         elif text and architectures:
             fix = f"Name the SM: {', '.join(architectures)}."
-        elif near in self._gpus:
-            fix = f"Did you mean `{near}` ({self._gpus[near].capability})?"
+        elif fuller or near in self._gpus:
+            # The shortest name for each SM: an RTX 6000 may be a Turing, an Ada or a Blackwell.
+            names = sorted(fuller, key=len, reverse=True) or [str(near)]
+            by_sm = sorted({self._gpus[name].capability: name for name in names}.items())
+            fix = f"Did you mean {' or '.join(f'`{name}` ({sm})' for sm, name in by_sm)}?"
         elif near:
             fix = f"Did you mean `{near}`?"
         else:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -37,12 +38,12 @@ def _last_error(stderr: str) -> str:
 def _evaluate(
     program: str, folder: Path, package: Package, system: str, nixpkgs_src: Path | None
 ) -> Iterator[Problem]:
-    options = ["--argstr", "system", system]
+    options = ["--extra-experimental-features", "flakes", "--argstr", "system", system]
     if nixpkgs_src:
         options += ["--argstr", "nixpkgsSrc", os.path.realpath(nixpkgs_src)]
     file = Path("nix", "variants", f"{package.name}.nix")
     done = subprocess.run(
-        [program, "--extra-experimental-features", "flakes", str(folder / file), *options],
+        [program, str(folder / file), *options],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,
@@ -54,7 +55,8 @@ def _evaluate(
             "nix",
             detected=f"{package.name} does not evaluate",
             constraint=_last_error(stderr) or f"Nix ended with status {done.returncode}",
-            fix=f"After a render, `nix-instantiate --show-trace {file}` shows the whole trace.",
+            fix="After a render, this shows the whole trace: "
+            + shlex.join(["nix-instantiate", "--show-trace", str(file), *options]),
         )
     for line in dict.fromkeys(
         re.findall(r"^(?:trace:|evaluation) +(?:.*?warning: )?(.+)", stderr, re.M)

@@ -41,17 +41,16 @@ def _cuda(variant: Variant, catalog: Catalog) -> dict[str, object]:
     }
 
 
-def _settings(variant: Variant, plan: Plan, locate: Locate) -> dict[str, object]:
+def _settings(variant: Variant, catalog: Catalog, locate: Locate) -> dict[str, object]:
     isa, settings, cell = variant.isa, variant.settings, variant.cell
-    template = plan.spec.naming.templates[cell.gpu_arch.kind]
     values = given(
         {
             "name": variant.derivation_name,
             "system": variant.system,
             "pin": pin_value(variant.pin, locate),
-            "torchInName": cell.torch is not None or "{torch}" in template,
+            "torchInName": variant.torch_in_name,
             "python": str(cell.python),
-            "cuda": cell.cuda and _cuda(variant, plan.catalog),
+            "cuda": cell.cuda and _cuda(variant, catalog),
             "cpu": isa
             and {"isa": isa.name, "flags": " ".join(isa.flags), "features": " ".join(isa.features)},
             "blas": settings.blas,
@@ -76,7 +75,7 @@ def _summary(variant: Variant) -> str:
 
 def torch_files(plan: Plan, locate: Locate) -> Iterator[tuple[str, str]]:
     for variant in plan.variants:
-        settings = _settings(variant, plan, locate)
+        settings = _settings(variant, plan.catalog, locate)
         yield (
             f"nix/variants/{variant.name}.nix",
             fill("torch.nix", summary=_summary(variant), settings=settings),

@@ -2,6 +2,7 @@
 #
 #   features  what the flags let the compiler use, as /proc/cpuinfo spells it
 #   runs_on   CPUs that have all of them
+#   gcc_min   the first GCC that takes the flags, where that is later than 10
 #   env, onednn  what a build for this level switches off
 #
 # GCC's AVX-512 switches do not imply F16C, so -mf16c is added from avx512 up: every level
@@ -73,9 +74,11 @@ amx:
   flags: [-mavx512f, -mavx512dq, -mavx512vl, -mavx512bw, -mavx512vnni, -mavx512bf16, -mfma, -mamx-tile, -mamx-int8, -mamx-bf16, -mf16c]
   features: [pni, ssse3, sse4_1, sse4_2, popcnt, xsave, avx, avx2, fma, f16c, avx512f, avx512dq, avx512vl, avx512bw, avx512_vnni, avx512_bf16, amx_tile, amx_int8, amx_bf16]
   runs_on: [Sapphire Rapids, Emerald Rapids, Granite Rapids]
+  gcc_min: 11
   source:
     - "measured: GCC 15.2's predefined macros under these flags, and under -march or -mcpu for each CPU"
     - "archspec/archspec-json"
+    - "measured: GCC 10 refuses these flags, and GCC 11 takes them"
 
 armv8:
   system: aarch64-linux
@@ -108,6 +111,8 @@ armv9:
   flags: [-march=armv9-a+sve+sve2]
   features: [crc32, atomics, asimdrdm, fphp, asimdhp, asimddp, lrcpc, jscvt, fcma, asimdfhm, frint, sve, sve2]
   runs_on: [Graviton4 (Neoverse V2), Graviton5 (Neoverse V3), Neoverse N2, Cortex-X2, Grace, GB10]
+  gcc_min: 12
   source:
     - "measured: GCC 15.2's predefined macros under these flags, and under -march or -mcpu for each CPU"
     - "archspec/archspec-json"
+    - "measured: GCC 11 refuses these flags, and GCC 12 takes them"

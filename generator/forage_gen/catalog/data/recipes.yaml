@@ -46,6 +46,8 @@ reserved_env:
   names:
     CFLAGS: Put compiler flags in `cflags`.
     CXXFLAGS: Put compiler flags in `cflags`.
+    CMAKE_C_FLAGS: It would replace the CPU level's flags. Put compiler flags in `cflags`.
+    CMAKE_CXX_FLAGS: It would replace the CPU level's flags. Put compiler flags in `cflags`.
     NIX_CFLAGS_COMPILE: It holds nixpkgs' include paths. Put compiler flags in `cflags`.
     TORCH_CUDA_ARCH_LIST: Choose the GPUs with `gpu_arch` and `ptx`.
     MAX_JOBS: nixpkgs resets it before compiling. Use `nix build --cores N`.

@@ -6,6 +6,7 @@
 #   targets                what both its extension builder and its CMake accept
 #   nixpkgs_broken_cuda    CUDA majors on which nixpkgs marks this release broken
 #   nixpkgs_doubtful_cuda  the same, where that release's nixpkgs file was not read
+#   nixpkgs_failing_targets  targets for which nixpkgs' build is reported to fail while compiling
 #   inferred               the fields that are second-hand or incomplete
 
 "2.0":
@@ -190,12 +191,15 @@
   cuda_min: "12.1"
   cuda_tested: ["12.6", "13.0", "13.2"]
   targets: [sm35, sm37, sm50, sm52, sm53, sm60, sm61, sm62, sm70, sm72, sm75, sm80, sm86, sm87, sm89, sm90, sm90a, sm100, sm100a, sm103, sm103a, sm110, sm110a, sm120, sm120a, sm121, sm121a]
+  nixpkgs_failing_targets: [sm50, sm52, sm53, sm60, sm61, sm62]
+  inferred: [nixpkgs_failing_targets]
   source:
     - "PyPI metadata for torch 2.12.1"
     - "torch 2.12.1 wheel: torch/utils/cpp_extension.py, Caffe2/public/cuda.cmake"
     - "measured: that wheel's cuda_select_nvcc_arch_flags, run with cmake -P"
     - "pytorch/pytorch RELEASE.md"
     - "pytorch/test-infra tools/scripts/generate_binary_build_matrix.py (release branches)"
+    - "https://github.com/NixOS/nixpkgs/issues/549002 (sm61 fails in the headers of NCCL 2.30)"
 
 "2.13":
   python: ["3.10", "3.14"]

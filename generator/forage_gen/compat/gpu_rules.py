@@ -1,4 +1,4 @@
-"""Rules about the hardware that a build targets."""
+"""Rules about the GPUs that a build targets."""
 
 from collections.abc import Iterator
 
@@ -88,6 +88,21 @@ def arch_against_nixpkgs(build: Combination, catalog: Catalog) -> Iterator[Probl
         )
 
 
+def arch_reported_to_fail(build: Combination, catalog: Catalog) -> Iterator[Problem]:
+    release = catalog.torch.get(build.pin.torch_minor) if build.pin else None
+    if release is None:
+        return
+    older = [name for name, pin in catalog.pins.items() if pin.torch_minor < release.version]
+    for sm in sorted(release.nixpkgs_failing_targets.intersection(build.capabilities)):
+        yield warning(
+            "arch-reported-to-fail",
+            "gpu_arch",
+            detected=f"{sm} with nixpkgs' torch {release.version}",
+            constraint="such a build is reported to fail late, in NCCL's headers",
+            fix=f"Give {sm} an older pin in `overrides`: {', '.join(older)}.",
+        )
+
+
 def arch_is_known(build: Combination, catalog: Catalog) -> Iterator[Problem]:
     for sm in build.capabilities:
         if sm not in catalog.capabilities:
@@ -157,26 +172,14 @@ def ptx_is_portable(build: Combination, catalog: Catalog) -> Iterator[Problem]:
         )
 
 
-def blas_against_system(build: Combination, catalog: Catalog) -> Iterator[Problem]:
-    blas = catalog.blas.get(build.blas) if build.blas else None
-    if blas and blas.system and build.nix_system not in (None, blas.system):
-        yield error(
-            "blas-needs-x86",
-            "blas",
-            detected=f"{blas.name} on {build.nix_system}",
-            constraint=f"{blas.name} exists only for {blas.system}",
-            fix=f"Use {catalog.default_blas} there: set {blas.name} in an override for x86 ISAs.",
-        )
-
-
 RULES = (
     arch_is_known,
     arch_against_toolkit,
     arch_against_torch,
     arch_against_nixpkgs,
+    arch_reported_to_fail,
     arm_only_gpus,
     jetsons_build_alone,
     cudnn_floor,
     ptx_is_portable,
-    blas_against_system,
 )
