@@ -17,7 +17,8 @@ def project(tmp_path, monkeypatch):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("needs_shared"):
+    strict = os.environ.get("FORAGE_TEST_NO_SKIPS") and not item.get_closest_marker("needs_shared")
+    if report.skipped and strict:
         report.outcome = "failed"
         report.longrepr = f"In CI every tool is installed, so a skip fails: {report.longrepr[2]}"
     return report

@@ -86,7 +86,7 @@ def test_links_lead_somewhere(page):
 def test_every_matrix_in_the_docs_is_valid(project, text):
     kernel(project, "cpu", name="relu", folder="kernels/relu")
     kernel(project, "rocm", V4 + TORCH + table("a", "rocm"), "attention", "kernels/attention")
-    project.write("patched.nix", "").write("overlay.nix", "")
+    project.write("patched.nix", "").write("overlay.nix", "").write("arguments.nix", "")
     base = {} if "matrix:" in text else {"matrix": matrix(gpu_arch=["sm90", "cpu"])}
     assert project.describe(text + (yaml.safe_dump(base) if base else "")).rules() == []
 

@@ -22,6 +22,8 @@ from forage_gen.matrix.reader import read_spec
 from forage_gen.matrix.spec import Spec
 from forage_gen.spelling import did_you_mean
 
+_KERNEL = "the kernel in"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
@@ -60,7 +62,7 @@ def _packages(plan: Plan) -> Iterator[tuple[str, str, Location | None]]:
         project = kernel.project
         names = [variant.name for variant in kernel.variants]
         for name in [*names, project.bundle_name] if names else ():
-            yield name, f"the kernel in `{project.entry.path}`", project.entry.location
+            yield name, f"{_KERNEL} `{project.entry.path}`", project.entry.location
 
 
 def _name_problems(plan: Plan) -> Iterator[Problem]:
@@ -83,7 +85,9 @@ def _name_problems(plan: Plan) -> Iterator[Problem]:
                 "naming",
                 detected=f"`{name}` names both {other} and {what}",
                 constraint="each variant needs a name of its own",
-                fix="Put what tells them apart into a `naming` template, or exclude one.",
+                fix="Rename the kernel in its build.toml."
+                if what.startswith(_KERNEL)
+                else "Put what tells them apart into a `naming` template, or exclude one.",
             )
             found.setdefault((problem.rule, place), problem)
     for (_, place), problem in found.items():

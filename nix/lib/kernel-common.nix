@@ -58,8 +58,9 @@ in
       runHook postInstall
     '';
 
-    # Last, because the digest covers the library as the fixup phase leaves it.
-    postFixup = ''
+    # After every fixup hook, because the digest covers the library as they leave it.
+    postPhases = [ "metadataPhase" ];
+    metadataPhase = ''
       ${assemble} metadata "$kernelSettings" "$src" "$out"
     '';
 

@@ -9,6 +9,7 @@
   systems,
   builder,
   builderFlake,
+  arguments ? null,
 }:
 let
   inherit (host) system;
@@ -28,10 +29,13 @@ let
 
   # The builder puts `shortRev` into the ops namespace. A real one would change with any commit.
   shortRev = builtins.substring 0 12 (builtins.hashString "sha256" source);
-  outputs = (flake.lib.genKernelFlakeOutputs or flake.lib.genFlakeOutputs) {
-    path = kernel.root;
-    self = { inherit shortRev; };
-  };
+  outputs = (flake.lib.genKernelFlakeOutputs or flake.lib.genFlakeOutputs) (
+    (if arguments == null then { } else import arguments)
+    // {
+      path = kernel.root;
+      self = { inherit shortRev; };
+    }
+  );
 
   offered = outputs.packages.${system}.redistributable;
   notOffered = throw ''

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from forage_gen import __version__
+from forage_gen.cli.app import main
 from support.project import SM120, matrix
 
 
@@ -95,3 +96,11 @@ def test_check_takes_a_build_toml_or_its_folder(project):
 def test_check_nix_without_nix(project, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "Install Nix" in project.describe(matrix=matrix()).run("check", "--nix", status=2).stderr
+
+
+def test_an_unforeseen_failure_is_no_traceback(monkeypatch, capsys):
+    monkeypatch.setattr("forage_gen.cli.list.load_plan", lambda matrix: 1 / 0)
+    monkeypatch.setattr(sys, "argv", ["forage-gen", "list"])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert "error: an unexpected ZeroDivisionError" in capsys.readouterr().err

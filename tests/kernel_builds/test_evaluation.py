@@ -134,6 +134,18 @@ def test_upstreams_output_gets_our_layout_and_the_source_hash(project):
     assert recorded.read_text().strip() == nix.evaluate(xpu.attr("forage.shortRev"))
 
 
+def test_the_kernels_own_builder_arguments(project):
+    demo(project).write("demo/flake.nix", "{ doGetKernelCheck = false; # torchVersions\n}")
+    (problem,) = project.problems()
+    assert problem["detected"].endswith("sets doGetKernelCheck")
+    project.write("mine.nix", "{ doGetKernelCheck = false; }")
+    project.describe(
+        matrix=matrix(), kernels=[{"path": "demo", "upstream": {"arguments": "mine.nix"}}]
+    )
+    assert project.render().problems() == []
+    assert nix.evaluate(variant(project, XPU).attr("forage.upstream.doGetKernelCheck")) is False
+
+
 def test_a_variant_that_the_builder_lacks_names_those_that_it_has(project):
     missing = variant(demo(project), "kernel-demo-torch28-cxx11-xpu20251-x86_64-linux")
     assert "offers only torch29-cxx11-xpu20252" in nix.evaluation_error(missing.attr("drvPath"))

@@ -74,6 +74,10 @@ def test_compiled_for_the_cpu(project, load):
     render(project.copy_example("clamp"), "clamp")
     (name,) = (name for name in project.variants() if name.endswith(nix.HOST_SYSTEM))
     root = nix.build(project.flake(name)).out
+    (library,) = root.glob("build/*/*.abi3.so")
+    dynamic = subprocess.check_output(["readelf", "-d", library], text=True)
+    assert "libc10.so" in dynamic
+    assert not [line for line in dynamic.splitlines() if "PATH" in line and "torch-" in line]
     assert load(root, "clamp", CLAMP.format("cpu")) == [-1.0, 0.25, 1.0]
 
 

@@ -1,9 +1,12 @@
 """Which variants a kernel gets, and why it does not get the others."""
 
 import json
+import shlex
 
 import pytest
+from typer.testing import CliRunner
 
+from forage_gen.cli.app import app
 from kernel_builds.samples import TORCH, V4, kernel, left_out, planned, table
 from support.project import matrix
 
@@ -82,6 +85,7 @@ def test_without_a_matrix_cuda_is_left_out_with_a_warning(project):
         (None, "sm86 sm90a", "sm86 sm90a", ""),
         ("8.0 8.9 9.0a", "sm86 sm90", "sm80 sm90a", ""),
         ("8.0 8.6", "sm89", "sm86", ""),
+        (" ", "sm86", "sm86", ""),
         ("9.0 9.0a", "sm90", "sm90a", ""),
         ("8.0 9.0a", "sm80 sm100 sm120", "sm80", "sm100 sm120"),
         ("8.6 9.0", "sm80 sm90", "sm90", "sm80"),
@@ -104,7 +108,8 @@ def test_a_table_for_other_gpus_is_still_linked(project):
     hopper = table("hopper", "cuda", 'cuda-capabilities = ["9.0a"]')
     cuda_kernel(project, hopper, gpu_arch="sm86")
     assert planned(project)[CU128]["gpu_arch"] == ["sm86", "sm90a"]
-    assert [p["detected"] for p in project.problems()] == ["demo has no code for sm86 in `hopper`"]
+    assert [p["detected"] for p in project.problems()] == ["demo has no code for sm86 from hopper"]
+    assert project.rules() == ["kernel-gpu-partly-covered"]
 
 
 def test_cuda_minver_drops_a_table_and_keeps_the_variant(project):
@@ -126,12 +131,42 @@ def test_bounds_are_inclusive_and_list_says_what_they_leave_out(project):
     )
 
 
-def test_x86_flags_leave_out_arm(project):
-    kernel(project, "cpu", TORCH + table("a", "cpu", 'cxx-flags = ["-mavx2"]')).describe(
-        kernels="demo"
-    )
-    assert list(planned(project)) == ["torch29-cxx11-cpu-x86_64-linux"]
-    assert set(left_out(project).values()) == {"kernel-needs-x86"}
+@pytest.mark.parametrize("builder", ["forage", "upstream"])
+@pytest.mark.parametrize(
+    ("flag", "machine"),
+    [("-mavx2", "x86_64"), ("-march=znver4", "x86_64"), ("-march=armv9-a", "aarch64")],
+)
+def test_a_flag_for_one_processor_family_leaves_out_the_other(project, builder, flag, machine):
+    kernel(project, "cpu", TORCH + table("a", "cpu", f'cxx-flags = ["{flag}"]'))
+    project.describe(kernels=[{"path": "demo", "builder": builder}])
+    assert {v["system"].partition("-")[0] for v in planned(project).values()} == {machine}
+    assert set(left_out(project).values()) == {"kernel-foreign-flag"}
+
+
+def test_a_flag_that_an_old_nvcc_lacks_is_dropped_there(project):
+    flags = 'cuda-flags = ["-O3", "-static-global-template-stub=false"]'
+    cuda_kernel(project, flags, gpu_arch="sm90", cuda=["12.6", "12.8"]).render()
+    recipes = [
+        (project / f"nix/variants/{v['name']}.nix").read_text() for v in planned(project).values()
+    ]
+    assert [("-O3" in text, "-stub" in text) for text in recipes] == [(True, False), (True, True)]
+
+
+@pytest.mark.parametrize(("maxver", "has_13"), [("13", False), ("13.0", True)])
+def test_upstream_reads_a_bare_major_as_below_its_first_release(project, maxver, has_13):
+    cuda_kernel(project, general=f'[general.cuda]\nmaxver = "{maxver}"\n')
+    project.describe(kernels=[{"path": "demo", "builder": "upstream"}])
+    assert any("cu130" in folder for folder in planned(project)) == has_13
+
+
+def test_backends_narrows_a_kernel_without_editing_it(project):
+    kernel(project, "cpu cuda rocm", TORCH + table("a", "rocm"))
+    assert list(planned(project.describe(kernels=[{"path": "demo", "backends": "cuda"}]))) == [
+        "torch-cuda"
+    ]
+    assert project.describe(kernels=[{"path": "demo", "backends": "xpu"}]).rules(2) == [
+        "value-invalid"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -168,16 +203,16 @@ def test_upstreams_variants(project, backends, text, folders):
 
 
 @pytest.mark.parametrize(
-    ("backends", "general", "hint"),
-    [("", "", "migrate --to 3 demo"), ("cpu rocm", "version = 1\n", "migrate --to 4 demo")],
+    ("backends", "general", "target"), [("", "", "3"), ("cpu rocm", "version = 1\n", "4")]
 )
-def test_when_no_pinned_builder_reads_the_file_the_hint_works(project, backends, general, hint):
+def test_when_no_pinned_builder_reads_the_file_the_hint_works(project, backends, general, target):
     kernel(project, backends, general + TORCH + table("a", "cpu") + table("b", "rocm"))
     project.describe(kernels="demo").render()
     (problem,) = [p for p in project.problems() if p["rule"] == "kernel-no-builder"]
-    assert hint in problem["suggestion"]
+    command = shlex.split(problem["suggestion"].split("`")[1].replace("SPDX-ID", "MIT"))
+    assert command[:4] == ["forage-gen", "migrate", "--to", target]
     project.describe(kernels=[{"path": "demo", "builder": "upstream"}]).run("render", status=1)
-    project.run(*hint.split()[:-1], "--license", "MIT")
+    assert CliRunner().invoke(app, command[1:]).exit_code == 0
     assert any("rocm" in folder for folder in planned(project))
 
 

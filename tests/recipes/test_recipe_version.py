@@ -11,7 +11,7 @@ from forage_gen.lock import RECIPE
 from support import nix
 from support.project import matrix
 
-FROZEN = {1: {"torch": "2328d5720dc30e2c", "kernels": "4cca49f6d3bd9995"}}
+FROZEN = {1: {"torch": "2328d5720dc30e2c", "kernels": "818c21b16a3c4206"}}
 
 
 def digest(value):
@@ -35,7 +35,7 @@ def test_what_a_recipe_appends_to_torch(project):
 def test_how_a_kernel_is_built(project):
     project.copy_example("clamp").describe(matrix=matrix(), kernels="clamp").render()
     variant = project.variant("kernel-clamp-torch29-cxx11-cu128-x86_64-linux")
-    phases = ("preConfigure", "installPhase", "postInstall", "postFixup", "installCheckPhase")
+    phases = ("preConfigure", "installPhase", "postInstall", "metadataPhase", "installCheckPhase")
     found = nix.evaluate(nix.Expr(nix.to_nix([variant.attr(phase) for phase in phases])))
     copied = [path.read_text() for path in sorted((project / "nix/lib/kernel").iterdir())]
     assert digest([found, copied]) == FROZEN[RECIPE]["kernels"]

@@ -47,9 +47,20 @@ class KernelFacts:
     systems: tuple[str, ...]
     noarch_aliases: Mapping[str, list[str]]
     cxx_standards: Mapping[Minor, int]
-    x86_flag_prefixes: tuple[str, ...]
+    machine_flags: Mapping[str, list[str]]
+    late_nvcc_flags: Mapping[str, Minor]
+    builder_arguments: tuple[str, ...]
     cutlass: Mapping[str, Cutlass]
     builders: Mapping[str, Builder]
+
+    def machine_for(self, flag: str) -> str | None:
+        """The only processor family whose compilers take this flag."""
+        if flag.endswith("=native"):
+            return None
+        found = (
+            name for name, starts in self.machine_flags.items() if flag.startswith(tuple(starts))
+        )
+        return next(found, None)
 
     def cxx_standard(self, torch: Minor) -> int:
         reached = [number for since, number in self.cxx_standards.items() if since <= torch]
@@ -82,7 +93,12 @@ def load_kernel_facts() -> KernelFacts:
         systems=tuple(data["systems"]["names"]),
         noarch_aliases=data["noarch_aliases"]["names"],
         cxx_standards={Minor.parse(v): n for v, n in data["cxx_standard"]["from_torch"].items()},
-        x86_flag_prefixes=tuple(data["x86_flags"]["prefixes"]),
+        machine_flags=data["machine_flags"]["prefixes"],
+        late_nvcc_flags={
+            flag: Minor.parse(first)
+            for flag, first in data["late_nvcc_flags"]["first_toolkit"].items()
+        },
+        builder_arguments=tuple(data["builder_arguments"]["names"]),
         cutlass={name: Cutlass(**row) for name, row in data["cutlass"]["releases"].items()},
         builders={repo: _builder(repo, row) for repo, row in data["builders"].items()},
     )

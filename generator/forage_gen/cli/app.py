@@ -1,6 +1,7 @@
 """The `forage-gen` entry point."""
 
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -10,9 +11,9 @@ from forage_gen.cli.check import check
 from forage_gen.cli.init import init
 from forage_gen.cli.list import list_variants
 from forage_gen.cli.migrate import migrate
-from forage_gen.cli.output import MALFORMED, say, say_json, verdict_json
+from forage_gen.cli.output import MALFORMED, report, say, say_json, verdict_json
 from forage_gen.cli.render import render
-from forage_gen.compat.problems import error
+from forage_gen.compat.problems import Problem, error
 from forage_gen.version import __version__
 
 app = typer.Typer(
@@ -44,28 +45,39 @@ def options(
     """Render a PyTorch build matrix and its kernels into Nix and Flox recipes."""
 
 
-def _run_for_json() -> int:
-    """With --json, wrong usage is a JSON document too."""
-    try:
-        return int(app(prog_name="forage-gen", standalone_mode=False) or 0)
-    except Exception as failure:
-        # Which package the parser's exceptions come from depends on Typer's version.
-        if not hasattr(failure, "format_message"):
-            raise
-        problem = error(
+def _as_problem(failure: Exception) -> Problem:
+    # Which package the option parser's exceptions come from depends on Typer's version.
+    if hasattr(failure, "format_message"):
+        return error(
             "usage",
             "command line",
             detected="wrong usage",
             constraint=failure.format_message(),
             fix="See `forage-gen --help`.",
         )
-        say_json(verdict_json([problem]))
-        return MALFORMED
+    return error(
+        "unexpected",
+        "forage-gen",
+        detected=f"an unexpected {type(failure).__name__}",
+        constraint=str(failure),
+        fix="Unless that names a cause that you can fix, please report it. "
+        "FORAGE_GEN_DEBUG=1 shows the traceback.",
+    )
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if "--json" in sys.argv[1:]:
-        sys.exit(_run_for_json())
-    app(prog_name="forage-gen")
+    # With --json, wrong usage is a JSON document too, so the parser must not print it.
+    as_json = "--json" in sys.argv[1:]
+    try:
+        status = app(prog_name="forage-gen", standalone_mode=not as_json)
+    except Exception as failure:
+        if os.environ.get("FORAGE_GEN_DEBUG"):
+            raise
+        status = MALFORMED
+        if as_json:
+            say_json(verdict_json([_as_problem(failure)]))
+        else:
+            report([_as_problem(failure)])
+    sys.exit(status)

@@ -1,14 +1,15 @@
 """The CPU and CUDA variants that forage-gen's own derivation compiles."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from forage_gen.catalog.kernel_builds import Cutlass
+from forage_gen.compat.capability import Capability
 from forage_gen.compat.combination import ptx_target
 from forage_gen.compat.facts import Pin
 from forage_gen.compat.problems import Problem, warning
 from forage_gen.compat.versions import Minor
-from forage_gen.kernel_plan.bounds import out_of_bounds
 from forage_gen.kernel_plan.context import Context
 from forage_gen.kernel_plan.folders import torch_folder
 from forage_gen.kernel_plan.model import (
@@ -20,6 +21,7 @@ from forage_gen.kernel_plan.model import (
     Slot,
     Table,
 )
+from forage_gen.kernel_plan.obstacles import obstacle
 from forage_gen.kernel_plan.targets import best_for, merged, spelled
 from forage_gen.kernels.model import CudaTarget, Kernel
 from forage_gen.matrix.plan import Variant
@@ -37,17 +39,9 @@ def _slot(
 
 
 def _obstacle(slot: Slot, kernels: Sequence[Kernel], context: Context) -> Problem | None:
-    """Why these tables cannot be compiled in this slot."""
     build = slot.project.build
-    stable = build.framework.stable_abi.get(slot.backend)
-    if stable and slot.torch and slot.torch < stable:
-        return warning(
-            "kernel-out-of-bounds",
-            "kernels",
-            detected=f"torch {slot.torch}",
-            constraint=f"{build.name} uses the stable ABI of torch {stable}",
-            fix=f"Build with a pin that has torch {stable} or later.",
-        ).at(build.locate("torch", "stable-abi"))
+    if problem := obstacle(slot, kernels, context.facts):
+        return problem
     for kernel in kernels:
         for index, name in enumerate(kernel.depends):
             if name != "torch" and name not in context.facts.cutlass:
@@ -58,16 +52,6 @@ def _obstacle(slot: Slot, kernels: Sequence[Kernel], context: Context) -> Proble
                     constraint="forage-gen's own derivation supplies only torch and CUTLASS",
                     fix="Set `builder: upstream` for this kernel.",
                 ).at(build.locate("kernel", kernel.id, "depends", index))
-        for index, flag in enumerate(kernel.cxx_flags):
-            on_x86 = (slot.system or "").startswith("x86_64-")
-            if not on_x86 and flag.startswith(context.facts.x86_flag_prefixes):
-                return warning(
-                    "kernel-needs-x86",
-                    "kernels",
-                    detected=f"`{flag}` on {slot.system}",
-                    constraint="only compilers for x86 take that flag",
-                    fix="Build on x86_64-linux, or use `target` attributes in the source instead.",
-                ).at(build.locate("kernel", kernel.id, "cxx-flags", index))
     return None
 
 
@@ -91,7 +75,7 @@ def cpu_variants(project: KernelProject, context: Context) -> Iterator[Finding]:
     kernels = project.build.kernels_for("cpu")
     for (torch, system), pin in sorted(pins.items()):
         slot = _slot(project, "cpu", torch, None, system)
-        if problem := out_of_bounds(slot) or _obstacle(slot, kernels, context):
+        if problem := _obstacle(slot, kernels, context):
             yield LeftOut(slot, problem)
         else:
             tables = [Table(kernel) for kernel in kernels]
@@ -112,13 +96,21 @@ def _matrix_targets(builds: Sequence[Variant]) -> tuple[CudaTarget, ...]:
     )
 
 
+def _for_toolkit(kernel: Kernel, cuda: Minor, context: Context) -> Kernel:
+    late = context.facts.late_nvcc_flags
+    flags = (f for f in kernel.cuda_flags if late.get(f.partition("=")[0], cuda) <= cuda)
+    return replace(kernel, cuda_flags=tuple(flags))
+
+
 def _cuda_variant(
     slot: Slot, torch: Minor, cuda: Minor, builds: Sequence[Variant], context: Context
 ) -> Iterator[Finding]:
     build, catalog = slot.project.build, context.catalog
     everything = build.kernels_for("cuda")
-    kernels = [kernel for kernel in everything if (kernel.cuda_minver or cuda) <= cuda]
-    if problem := out_of_bounds(slot) or _obstacle(slot, kernels, context):
+    kernels = [
+        _for_toolkit(k, cuda, context) for k in everything if (k.cuda_minver or cuda) <= cuda
+    ]
+    if problem := _obstacle(slot, kernels, context):
         yield LeftOut(slot, problem)
         return
     if not kernels:
@@ -141,10 +133,10 @@ def _cuda_variant(
     tables = []
     lacking = defaultdict(list)
     for kernel in kernels:
-        if kernel.cuda_targets is None:
+        if not kernel.cuda_capabilities:
             tables.append(Table(kernel, wanted))
             continue
-        offered = [target for target in kernel.cuda_targets if target.capability in compilable]
+        offered = [t for t in kernel.cuda_targets or () if t.capability in compilable]
         if not offered:
             yield LeftOut(slot, _no_code(slot, [kernel], f"anything that CUDA {cuda} compiles"))
             return
@@ -154,13 +146,27 @@ def _cuda_variant(
         # The binding refers to every table, so one that serves none of the GPUs is still linked.
         tables.append(Table(kernel, merged(filter(None, picks.values())) or (min(offered),)))
 
-    if all(len(lacking.get(gpu, ())) == len(kernels) for gpu in gpus):
+    uncovered = [gpu for gpu in gpus if len(lacking.get(gpu, ())) == len(kernels)]
+    if uncovered == gpus:
         yield LeftOut(slot, _no_code(slot, kernels, ", ".join(map(str, gpus))))
         return
-    for gpu, without in sorted(lacking.items()):
-        yield _no_code(slot, without, str(gpu))
+    yield from (_no_code(slot, kernels, str(gpu)) for gpu in uncovered)
+    if partly := {gpu: without for gpu, without in lacking.items() if gpu not in uncovered}:
+        yield _partly_covered(slot, partly)
     host = _host(slot, builds, context)
     yield KernelVariant(slot, (host.system,), host.pin, _recipe(tables, torch, context, host))
+
+
+def _partly_covered(slot: Slot, lacking: Mapping[Capability, Sequence[Kernel]]) -> Problem:
+    build = slot.project.build
+    gaps = [f"{gpu} from {', '.join(k.id for k in lacking[gpu])}" for gpu in sorted(lacking)]
+    return warning(
+        "kernel-gpu-partly-covered",
+        "kernels",
+        detected=f"{build.name} has no code for {'; '.join(gaps)}",
+        constraint="other tables do serve those GPUs",
+        fix="That is fine if the kernel picks a table by GPU. If not, those ops fail there.",
+    ).at(build.locate("kernel", lacking[min(lacking)][0].id, "cuda-capabilities"))
 
 
 def _no_code(slot: Slot, kernels: Sequence[Kernel], gpus: str) -> Problem:

@@ -1,6 +1,7 @@
 """Kernel projects, and the variants that are planned for them."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from forage_gen.catalog.kernel_builds import BuilderPin, Cutlass
 from forage_gen.compat.facts import Pin
@@ -16,8 +17,13 @@ class KernelProject:
     """`files` are the listed sources and what their symlinks lead to, relative to the folder."""
 
     entry: KernelEntry
+    folder: Path
     build: Build
     files: tuple[str, ...]
+
+    @property
+    def backends(self) -> list[str]:
+        return sorted(set(self.build.backends) & set(self.entry.backends or self.build.backends))
 
     @property
     def bundle_name(self) -> str:

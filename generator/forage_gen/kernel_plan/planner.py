@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from forage_gen.compat.problems import Problem, warning
-from forage_gen.kernel_plan.bounds import out_of_bounds
 from forage_gen.kernel_plan.compiled import NEEDS_MATRIX, cpu_variants, cuda_variants
 from forage_gen.kernel_plan.context import Context
 from forage_gen.kernel_plan.folders import noarch_folder
@@ -17,7 +16,8 @@ from forage_gen.kernel_plan.model import (
     PlannedKernel,
     Slot,
 )
-from forage_gen.kernel_plan.upstream import NO_BUILDER, unused_names, upstream_variants
+from forage_gen.kernel_plan.obstacles import out_of_bounds
+from forage_gen.kernel_plan.upstream import NO_BUILDER, upstream_problems, upstream_variants
 
 _OWN_COMPILERS = {"cpu": cpu_variants, "cuda": cuda_variants}
 
@@ -49,11 +49,11 @@ def _backend(project: KernelProject, backend: str, context: Context) -> list[Fin
     if build.framework.kind == "tvm-ffi":
         return list(upstream_variants(project, backend, context))
     if build.kernels_for(backend) and build.framework.kind == "torch":
-        own = None if project.entry.upstream else _OWN_COMPILERS.get(backend)
+        own = None if project.entry.all_upstream else _OWN_COMPILERS.get(backend)
         return list(own(project, context) if own else upstream_variants(project, backend, context))
     # Upstream's noarch variant of a kernel with compiled backends imports a library that it lacks.
     offered = any(row.backend == backend for b in context.facts.builders.values() for row in b.rows)
-    if project.entry.upstream and offered and not build.kernels:
+    if project.entry.all_upstream and offered and not build.kernels:
         return list(upstream_variants(project, backend, context))
     return list(_noarch(project, backend, context))
 
@@ -64,7 +64,7 @@ def _not_offered(project: KernelProject, backend: str) -> LeftOut:
         "kernels",
         detected=f"{backend} with [{project.build.framework.kind}]",
         constraint="upstream's builder is not known to offer such a build",
-        fix="Name a revision that does, and its `variants`, under this kernel's `upstream`.",
+        fix="Name such `variants` under this kernel's `upstream`, or leave it out of `backends`.",
     )
     return LeftOut(Slot(project=project, backend=backend), problem.at(project.entry.location))
 
@@ -75,7 +75,7 @@ def plan_kernel(project: KernelProject, context: Context) -> tuple[PlannedKernel
     left_out: list[LeftOut] = []
     problems: list[Problem] = []
     lost: list[LeftOut] = []
-    for backend in sorted(project.build.backends):
+    for backend in project.backends:
         found = _backend(project, backend, context) or [_not_offered(project, backend)]
         built = [item for item in found if isinstance(item, KernelVariant)]
         omitted = [item for item in found if isinstance(item, LeftOut)]
@@ -90,11 +90,11 @@ def plan_kernel(project: KernelProject, context: Context) -> tuple[PlannedKernel
     hopeless = not variants and all(item.problem.rule != NEEDS_MATRIX for item in lost)
     for item in lost:
         problem = item.problem
-        fatal = hopeless or (problem.rule == NO_BUILDER and project.entry.upstream)
+        fatal = hopeless or (problem.rule == NO_BUILDER and project.entry.all_upstream)
         what = "no variant" if hopeless else f"no {item.slot.backend} variant"
         detected = f"{project.build.name} gets {what} ({problem.detected})"
         problems.append(
             replace(problem, detected=detected, severity="error" if fatal else "warning")
         )
-    problems += unused_names(project, variants)
+    problems += upstream_problems(project, variants, context)
     return PlannedKernel(project, tuple(variants), tuple(left_out)), list(dict.fromkeys(problems))

@@ -55,8 +55,16 @@ def _files(folder: Path, build: Build) -> tuple[str, ...]:
     return tuple(sorted(seen))
 
 
-def _usable(project: KernelProject, folder: Path) -> Iterator[Problem]:
-    build = project.build
+def _usable(project: KernelProject) -> Iterator[Problem]:
+    build, folder = project.build, project.folder
+    for backend in (name for name in project.entry.backends if name not in build.backends):
+        yield error(
+            "value-invalid",
+            "backends",
+            detected=f"`{backend}` in `backends`",
+            constraint=f"{build.name} has only {', '.join(build.backends)}",
+            fix="Remove it, or add it to that kernel's build.toml.",
+        ).at(project.entry.location)
     if not re.fullmatch(r"[A-Za-z0-9_-]+", build.name) or not STRICT_NAME.fullmatch(
         loader_name(build)
     ):
@@ -112,8 +120,10 @@ def _read(entry: KernelEntry, root: Path, catalog: Catalog) -> Iterator[KernelPr
         return
     problems = check_build(build, None, catalog.capabilities)
     in_sources = check_sources(build, folder)
-    project = KernelProject(entry, build, () if errors(in_sources) else _files(folder, build))
-    yield from (*problems, *in_sources, *_usable(project, folder))
+    project = KernelProject(
+        entry, folder, build, () if errors(in_sources) else _files(folder, build)
+    )
+    yield from (*problems, *in_sources, *_usable(project))
     yield project
 
 

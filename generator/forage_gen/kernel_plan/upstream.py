@@ -1,11 +1,11 @@
 """The variants that come from Hugging Face's builder."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from forage_gen.catalog.kernel_builds import Builder, BuilderPin, BuilderRow
 from forage_gen.compat.problems import Problem, warning
-from forage_gen.kernel_plan.bounds import out_of_bounds
 from forage_gen.kernel_plan.context import Context
 from forage_gen.kernel_plan.folders import abi_folder, noarch_folder, torch_folder
 from forage_gen.kernel_plan.model import (
@@ -16,8 +16,8 @@ from forage_gen.kernel_plan.model import (
     Slot,
     Upstream,
 )
-from forage_gen.kernels.model import Build
-from forage_gen.matrix.spec import BuilderOverride
+from forage_gen.kernel_plan.obstacles import obstacle
+from forage_gen.kernels.model import Build, Format
 
 NO_BUILDER = "kernel-no-builder"
 
@@ -37,13 +37,15 @@ def _no_builder(project: KernelProject, context: Context) -> Problem:
         if number > build.format.number and (builder.later_additions or not build.later_additions)
     ]
     detected = f"{build.format.label} build.toml"
-    if build.format.number == 3 and build.later_additions:
+    if build.format.number == Format.V3.number and build.later_additions:
         detected += f" with {', '.join(build.later_additions)}"
     if newer:
         number, builder = min(newer, key=lambda pair: pair[0])
+        command = ["forage-gen", "migrate", "--to", str(number), str(project.folder)]
+        if number >= Format.V4.number and build.license is None:
+            command += ["--license", "SPDX-ID"]
         fix = (
-            f"Run `forage-gen migrate --to {number} {project.entry.path}`; "
-            f"{builder.pin.repo} at {builder.pin.rev[:7]} reads that."
+            f"Run `{shlex.join(command)}`; {builder.pin.repo} at {builder.pin.rev[:7]} reads that."
         )
     else:
         latest = max(context.facts.builders.values(), key=lambda builder: max(builder.formats)).pin
@@ -71,6 +73,21 @@ def _folder(build: Build, row: BuilderRow) -> str | None:
     return torch_folder(row.torch, *where)
 
 
+def _obstacle(slot: Slot, context: Context) -> Problem | None:
+    build = slot.project.build
+    bound = ("general", "cuda", "maxver")
+    written = build.document.get(*build.written_path(*bound))
+    if slot.cuda and slot.cuda == build.cuda.maxver and "." not in str(written):
+        return warning(
+            "kernel-out-of-bounds",
+            "kernels",
+            detected=f"CUDA {slot.cuda}",
+            constraint=f'upstream counts that as above `maxver = "{written}"`',
+            fix=f'Write "{slot.cuda}".',
+        ).at(build.locate(*bound))
+    return obstacle(slot, build.kernels_for(slot.backend), context.facts)
+
+
 def _from_rows(
     project: KernelProject, backend: str, builder: Builder, pin: BuilderPin, context: Context
 ) -> Iterator[Finding]:
@@ -92,9 +109,9 @@ def _from_rows(
             )
             for row in group
         ]
-        allowed = [slot for slot in slots if not out_of_bounds(slot)]
+        allowed = [slot for slot in slots if not _obstacle(slot, context)]
         slot = (allowed or slots)[-1]
-        if problem := out_of_bounds(slot):
+        if problem := _obstacle(slot, context):
             yield LeftOut(slot, problem)
             continue
         if folder == noarch_folder(backend):
@@ -109,11 +126,10 @@ def _backend_of(folder: str) -> str | None:
 
 
 def _from_names(
-    project: KernelProject, backend: str, override: BuilderOverride, context: Context
+    project: KernelProject, backend: str, pin: BuilderPin, context: Context
 ) -> Iterator[Finding]:
-    """The user's own revision may offer other builds than the catalog knows."""
-    pin = BuilderPin(override.repo, override.rev, override.nar_hash)
-    for folder in sorted({item.value for item in override.variants}):
+    """The user's own revision or arguments may offer other builds than the catalog knows."""
+    for folder in sorted({item.value for item in project.entry.upstream.variants}):
         if _backend_of(folder) == backend:
             system = next((s for s in context.facts.systems if folder.endswith(s)), None)
             slot = Slot(project=project, backend=backend, folder=folder, system=system)
@@ -121,9 +137,22 @@ def _from_names(
             yield KernelVariant(slot, systems, context.pins[0], Upstream(pin))
 
 
-def unused_names(project: KernelProject, variants: list[KernelVariant]) -> Iterator[Problem]:
+def _own_arguments(project: KernelProject, context: Context) -> list[str]:
+    try:
+        flake = (project.folder / "flake.nix").read_text("utf-8", "replace")
+    except OSError:
+        return []
+    return [
+        n for n in context.facts.builder_arguments if re.search(rf"^[^#\n]*\b{n}\b", flake, re.M)
+    ]
+
+
+def upstream_problems(
+    project: KernelProject, variants: list[KernelVariant], context: Context
+) -> Iterator[Problem]:
+    options = project.entry.upstream
     planned = {v.slot.folder for v in variants if isinstance(v.recipe, Upstream)}
-    for item in project.entry.override.variants if project.entry.override else ():
+    for item in options.variants:
         if item.value not in planned:
             yield warning(
                 "entry-unused",
@@ -132,22 +161,30 @@ def unused_names(project: KernelProject, variants: list[KernelVariant]) -> Itera
                 constraint="it names none of this kernel's backends that upstream builds",
                 fix="Check its spelling, `general.backends` and `builder`.",
             ).at(item.location)
+    if planned and not options.arguments and (names := _own_arguments(project, context)):
+        yield warning(
+            "kernel-builder-arguments",
+            "kernels",
+            detected=f"the flake.nix of {project.build.name} sets {' and '.join(names)}",
+            constraint="forage-gen calls upstream's builder without that flake",
+            fix="Put them in a Nix file, named as `arguments` under this kernel's `upstream`.",
+        ).at(project.entry.location)
 
 
 def upstream_variants(project: KernelProject, backend: str, context: Context) -> Iterator[Finding]:
-    build, override = project.build, project.entry.override
+    build, options = project.build, project.entry.upstream
     builders = context.facts.builders
     reader = next((builder for builder in builders.values() if _reads(builder, build)), None)
-    if override and override.variants:
-        yield from _from_names(project, backend, override, context)
-    elif override:
+    if pin := options.pin:
         newest = max(builders.values(), key=lambda builder: max(builder.formats))
-        table = builders.get(override.repo) or reader or newest
-        pin = BuilderPin(override.repo, override.rev, override.nar_hash)
-        yield from _from_rows(project, backend, table, pin, context)
+        reader = builders.get(pin.repo) or reader or newest
     elif reader:
         locked = context.locked_builders.get(build.name)
         pin = locked if locked and locked.repo == reader.pin.repo else reader.pin
-        yield from _from_rows(project, backend, reader, pin, context)
     else:
         yield LeftOut(Slot(project=project, backend=backend), _no_builder(project, context))
+        return
+    if options.variants:
+        yield from _from_names(project, backend, pin, context)
+    else:
+        yield from _from_rows(project, backend, reader, pin, context)

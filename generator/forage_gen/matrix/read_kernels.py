@@ -2,9 +2,11 @@
 
 from yaml import MappingNode, Node
 
+from forage_gen.catalog.kernel_builds import BuilderPin
+from forage_gen.kernels.facts import BACKENDS
 from forage_gen.matrix.document import Document, matching, one_of
 from forage_gen.matrix.read_pins import REPO, nar_hash, revision
-from forage_gen.matrix.spec import BuilderOverride, KernelEntry
+from forage_gen.matrix.spec import KernelEntry, UpstreamOptions
 
 _repo = matching(REPO, "it must be OWNER/NAME on GitHub", "Write huggingface/kernels.")
 _variant = matching(
@@ -12,21 +14,25 @@ _variant = matching(
 )
 
 
-def _override(doc: Document, node: Node | None) -> BuilderOverride | None:
-    if node is None:
-        return None
-    required = {"repo": "huggingface/kernels", "rev": "<commit id>", "nar_hash": "sha256-..."}
-    fields = doc.fields(node, "upstream", [*required, "variants"])
-    for key, example in required.items():
-        if key not in fields:
-            doc.missing(node, "upstream", key, "it pins the builder", example)
+_PIN = {"repo": "huggingface/kernels", "rev": "<commit id>", "nar_hash": "sha256-..."}
+
+
+def _upstream(doc: Document, node: Node | None) -> UpstreamOptions:
+    fields = doc.fields(node, "upstream", [*_PIN, "variants", "arguments"])
+    pin = None
+    if fields.keys() & _PIN:
+        for key in (key for key in _PIN if key not in fields):
+            doc.missing(node, "upstream", key, "it pins the builder", _PIN[key])
+        pin = BuilderPin(
+            doc.get(fields.get("repo"), "repo", _repo) or "",
+            doc.get(fields.get("rev"), "rev", revision) or "",
+            doc.get(fields.get("nar_hash"), "nar_hash", nar_hash) or "",
+        )
     variants = (doc.value(item, "variants", _variant) for item in doc.items(fields.get("variants")))
-    return BuilderOverride(
-        repo=doc.get(fields.get("repo"), "repo", _repo) or "",
-        rev=doc.get(fields.get("rev"), "rev", revision) or "",
-        nar_hash=doc.get(fields.get("nar_hash"), "nar_hash", nar_hash) or "",
+    return UpstreamOptions(
+        pin=pin,
         variants=tuple(variant for variant in variants if variant is not None),
-        location=doc.place(node),
+        arguments=doc.get(fields.get("arguments"), "arguments", doc.project_path),
     )
 
 
@@ -40,14 +46,17 @@ def read_kernels(doc: Document, node: Node | None) -> tuple[KernelEntry, ...]:
     for item in doc.items(node):
         fields = {"path": item}
         if isinstance(item, MappingNode):
-            fields = doc.fields(item, "kernels", ("path", "builder", "upstream"))
+            fields = doc.fields(item, "kernels", ("path", "backends", "builder", "upstream"))
             if "path" not in fields:
                 doc.missing(item, "kernels", "path", "it names the kernel's folder", "kernels/relu")
         path = doc.value(fields.get("path"), "kernels", folder)
         builder = doc.get(
             fields.get("builder"), "builder", one_of(("forage", "upstream"), "builder")
         )
-        override = _override(doc, fields.get("upstream"))
+        backends = doc.values(fields.get("backends"), "backends", one_of(BACKENDS, "backend"))
+        upstream = _upstream(doc, fields.get("upstream"))
         if path:
-            entries.append(KernelEntry(path.value, builder == "upstream", override, path.location))
+            entries.append(
+                KernelEntry(path.value, backends, builder == "upstream", upstream, path.location)
+            )
     return tuple(entries)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
+from forage_gen.catalog.kernel_builds import BuilderPin
 from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Pin
 from forage_gen.compat.problems import Location
@@ -113,23 +114,22 @@ class Naming:
 
 
 @dataclass(frozen=True)
-class BuilderOverride:
-    """The user's own revision of Hugging Face's kernel builder."""
+class UpstreamOptions:
+    """What the user tells Hugging Face's builder. `arguments` is the path of a Nix file."""
 
-    repo: str
-    rev: str
-    nar_hash: str
-    variants: tuple[Written[str], ...]
-    location: Location
+    pin: BuilderPin | None = None
+    variants: tuple[Written[str], ...] = ()
+    arguments: str | None = None
 
 
 @dataclass(frozen=True)
 class KernelEntry:
-    """`path` is relative to the project, and inside it."""
+    """`path` is relative to the project, and inside it. No `backends` means all of the kernel's."""
 
     path: str
-    upstream: bool
-    override: BuilderOverride | None
+    backends: tuple[str, ...]
+    all_upstream: bool
+    upstream: UpstreamOptions
     location: Location
 
 

@@ -104,7 +104,7 @@ def _new_lock(plan: Plan, digests: Mapping[str, str]) -> str:
         kernel_builders={
             v.slot.project.build.name: v.recipe.builder
             for v in kernels
-            if isinstance(v.recipe, Upstream) and not v.slot.project.entry.override
+            if isinstance(v.recipe, Upstream) and not v.slot.project.entry.upstream.pin
         },
         files=digests,
     )

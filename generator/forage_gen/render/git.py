@@ -38,6 +38,7 @@ def users_files(plan: Plan) -> Iterator[str]:
     yield from (variant.settings.extend for variant in plan.variants if variant.settings.extend)
     for kernel in (kernel for kernel in plan.kernels if kernel.variants):
         folder, framework = Path(kernel.project.entry.path), kernel.project.build.framework
+        yield from filter(None, [kernel.project.entry.upstream.arguments])
         package = folder / (framework.python_folder or "")
         suffixes = tuple(f".{suffix}" for suffix in framework.pyext)
         for path in (*kernel.project.files, "build.toml"):

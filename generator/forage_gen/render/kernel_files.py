@@ -89,6 +89,8 @@ def _variant(variant: KernelVariant, locate: Locate) -> str:
         pin = recipe.builder
         builder = {"repo": pin.repo, "rev": pin.rev, "narHash": pin.nar_hash}
         library, settings = "upstream", {"systems": variant.systems, "builder": builder}
+        if arguments := slot.project.entry.upstream.arguments:
+            settings["arguments"] = locate(arguments)
     return fill(
         "kernel-variant.nix",
         library=library,

@@ -82,5 +82,6 @@ def variants_table(plan: Plan) -> str:
         toolkits=[toolkit for version, toolkit in catalog.toolkits.items() if version in used],
         hardware={str(sm): _gpus(sm, catalog) for sm in targets}
         | {isa.name: list(isa.runs_on) for isa in isas},
+        uses_upstream=any(isinstance(v.recipe, Upstream) for v in plan.kernel_variants),
         kernels=[row for kernel in plan.kernels for row in _kernel_rows(kernel)],
     )

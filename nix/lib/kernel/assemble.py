@@ -48,6 +48,8 @@ def layout(settings: dict[str, Any], source: Path, variant: Path) -> None:
     suffixes = tuple(f".{suffix}" for suffix in settings["pyext"])
     for parent, _, names in os.walk(package, followlinks=True):
         for file in (Path(parent, name) for name in names if name.endswith(suffixes)):
+            if not file.exists():
+                sys.exit(f"forage-gen: {file.relative_to(source)} is a new link. Render again.")
             copy = variant / file.relative_to(package)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)

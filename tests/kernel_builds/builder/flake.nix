@@ -2,7 +2,11 @@
 {
   outputs = _: {
     lib.genFlakeOutputs =
-      { path, self }:
+      {
+        path,
+        self,
+        doGetKernelCheck ? true,
+      }:
       assert builtins.isPath path;
       {
         packages.x86_64-linux.redistributable."torch29-cxx11-xpu20252-x86_64-linux" = derivation {
@@ -14,6 +18,7 @@
             ''echo "$shortRev" > "$out"''
           ];
           inherit (self) shortRev;
+          inherit doGetKernelCheck;
         };
       };
   };

@@ -18,6 +18,7 @@ if [[ -n $hasInput && $links != no ]]; then
   for flag in ${NIX_LDFLAGS:-}; do linkerFlags+=(-Xlinker "$flag"); done
   # Libraries in the store are found again at run time.
   for flag in "$@" ${NIX_LDFLAGS:-}; do
+    [[ ${NIX_DONT_SET_RPATH:-} == 1 ]] && break
     case $flag in
       -L"$NIX_STORE"/*) linkerFlags+=("-Wl,-rpath,${flag#-L}") ;;
       "$NIX_STORE"/*.so) linkerFlags+=("-Wl,-rpath,${flag%/*}") ;;

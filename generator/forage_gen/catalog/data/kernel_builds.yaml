@@ -14,10 +14,24 @@ cxx_standard:
   from_torch: {"2.0": 17, "2.12": 20}
   source: ["huggingface/kernels@8ac69fc kernel-builder/src/pyproject/templates/utils.cmake"]
 
-# A compiler for Arm refuses flags that start like these.
-x86_flags:
-  prefixes: [-mavx, -msse, -mssse, -mfma, -mf16c, -mamx, -mbmi, -march=x86-64]
-  source: ["https://gcc.gnu.org/onlinedocs/gcc/x86-Options.html"]
+# Compiler flags that only one processor family takes, by how they start. The first match counts.
+machine_flags:
+  prefixes:
+    aarch64: [-march=armv, -mcpu=, -msve]
+    x86_64: [-march=, -mavx, -msse, -mssse, -mfma, -mf16c, -mamx, -mbmi]
+  source:
+    - "https://gcc.gnu.org/onlinedocs/gcc/AArch64-Options.html"
+    - "https://gcc.gnu.org/onlinedocs/gcc/x86-Options.html"
+
+# Upstream drops these from `cuda-flags` below the toolkit that introduced them, and kernels rely on it.
+late_nvcc_flags:
+  first_toolkit: {-static-global-template-stub: "12.8"}
+  source: ["huggingface/kernels@8ac69fc kernel-builder/src/pyproject/templates/kernel.cmake"]
+
+# What a kernel's own flake.nix may pass to upstream's builder that decides whether it builds.
+builder_arguments:
+  names: [doGetKernelCheck, torchVersions]
+  source: ["huggingface/kernels@8ac69fc flake.nix"]
 
 # Tags of NVIDIA/cutlass, by `depends` name. The hashes were not recomputed.
 cutlass:
