@@ -1,6 +1,7 @@
 """Render never loses anyone's work, and never touches what is already right."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -183,6 +184,7 @@ def test_a_merge_conflict_in_the_lock_has_a_line(rendered):
     assert "forage.lock:2:1: error" in refuses(rendered, status=2).stderr
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_the_git_reminders_are_commands_that_work(project):
     project.write(".gitignore", "lib/\n").write("my patch.nix", "torch: torch")
     project.describe(matrix=matrix(), build={"extend": "my patch.nix"})
