@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from forage_gen.catalog import load_catalog
 from forage_gen.catalog.kernel_builds import load_kernel_facts
@@ -21,8 +22,6 @@ from forage_gen.matrix.plan import Skipped, Variant
 from forage_gen.matrix.reader import read_spec
 from forage_gen.matrix.spec import Spec
 from forage_gen.spelling import did_you_mean
-
-_KERNEL = "the kernel in"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,25 +50,35 @@ class Plan:
         return names[0] if len(names) == 1 else None
 
 
-def _packages(plan: Plan) -> Iterator[tuple[str, str, Location | None]]:
-    """Each package's name, what it is, and where its name is decided."""
+class _Named(NamedTuple):
+    """A package: what it is, where its name is decided, and how to give it another."""
+
+    name: str
+    what: str
+    place: Location | None
+    renaming: str
+
+
+def _packages(plan: Plan) -> Iterator[_Named]:
+    place = plan.spec.naming.location
+    renaming = "Put what tells them apart into a `naming` template, or exclude one."
     for variant in plan.variants:
         what = f"{variant.cell} on {variant.pin.name}"
-        yield variant.name, what, plan.spec.naming.location
+        yield _Named(variant.name, what, place, renaming)
         for package, name in variant.companions.items():
-            yield name, f"{package} for {what}", plan.spec.naming.location
-    for kernel in plan.kernels:
-        project = kernel.project
-        names = [variant.name for variant in kernel.variants]
-        for name in [*names, project.bundle_name] if names else ():
-            yield name, f"{_KERNEL} `{project.entry.path}`", project.entry.location
+            yield _Named(name, f"{package} for {what}", place, renaming)
+    for kernel in (kernel for kernel in plan.kernels if kernel.variants):
+        entry = kernel.project.entry
+        what = f"the kernel in `{entry.path}`"
+        for name in (*(variant.name for variant in kernel.variants), kernel.project.bundle_name):
+            yield _Named(name, what, entry.location, "Rename the kernel in its build.toml.")
 
 
 def _name_problems(plan: Plan) -> Iterator[Problem]:
     """A template that is at fault is at fault many times, so each place is reported once."""
     owners: dict[str, str] = {}
     found: dict[tuple[str, Location | None], Problem] = {}
-    for name, what, place in _packages(plan):
+    for name, what, place, renaming in _packages(plan):
         if defect := name_defect(name):
             problem = error(
                 "name-invalid",
@@ -85,9 +94,7 @@ def _name_problems(plan: Plan) -> Iterator[Problem]:
                 "naming",
                 detected=f"`{name}` names both {other} and {what}",
                 constraint="each variant needs a name of its own",
-                fix="Rename the kernel in its build.toml."
-                if what.startswith(_KERNEL)
-                else "Put what tells them apart into a `naming` template, or exclude one.",
+                fix=renaming,
             )
             found.setdefault((problem.rule, place), problem)
     for (_, place), problem in found.items():
@@ -96,7 +103,7 @@ def _name_problems(plan: Plan) -> Iterator[Problem]:
 
 def _whole_plan_problems(plan: Plan) -> Iterator[Problem]:
     spec = plan.spec
-    names = [name for name, _, _ in _packages(plan)]
+    names = [package.name for package in _packages(plan)]
     if not plan.variants and not spec.kernels:
         yield error(
             "plan-empty",

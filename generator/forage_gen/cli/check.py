@@ -13,6 +13,7 @@ from forage_gen.cli.summary import contents, counted, skipped_by_reason
 from forage_gen.compat.problems import Problem, errors
 from forage_gen.errors import ForageError
 from forage_gen.kernels import check_build, read_build
+from forage_gen.kernels.reader import FILE_NAME
 from forage_gen.nix.evaluate import evaluate_plan
 from forage_gen.planning import load_plan
 
@@ -54,8 +55,8 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Validate a matrix or a build.toml, writing nothing."""
-    if os.path.isfile(file / "build.toml") and not os.path.lexists(file / DEFAULT_MATRIX):
-        file /= "build.toml"
+    if os.path.isfile(file / FILE_NAME) and not os.path.lexists(file / DEFAULT_MATRIX):
+        file /= FILE_NAME
     nix = nix or nixpkgs_src is not None
     is_toml = file.suffix.lower() == ".toml"
     if is_toml and nix:

@@ -17,9 +17,9 @@ from forage_gen.render.writer import apply_changes
 
 
 def _check(changes: Changes) -> None:
-    for path in (*changes.write, *changes.remove):
-        state = "obsolete" if path in changes.remove else "stale"
-        say(f"{state if (changes.root / path).exists() else 'missing'}: {changes.root / path}")
+    for state, paths in (("stale", changes.write), ("obsolete", changes.remove)):
+        for file in (changes.root / path for path in paths):
+            say(f"{state if file.exists() else 'missing'}: {file}")
     report(changes.conflicts)
     if changes.stale:
         note("Run `forage-gen render`.")
@@ -28,11 +28,13 @@ def _check(changes: Changes) -> None:
 
 
 def _remind_of_flake(changes: Changes) -> None:
+    if not changes.own_flake:
+        return
     try:
         text = (changes.root / "flake.nix").read_bytes()
     except OSError:
         text = b""
-    if changes.own_flake and not re.search(rb"\./nix(/default\.nix)?(?![\w./-])", text):
+    if not re.search(rb"\./nix(/default\.nix)?(?![\w./-])", text):
         note(fill("own-flake.txt").rstrip())
 
 

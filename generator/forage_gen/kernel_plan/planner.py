@@ -37,7 +37,8 @@ def _noarch(project: KernelProject, backend: str, context: Context) -> Iterator[
         if all(map(out_of_bounds, candidates)) and (problem := out_of_bounds(candidates[-1])):
             yield LeftOut(slot, problem)
             return
-    in_matrix = [out_of_bounds(replace(slot, torch=v.pin.torch_minor)) for v in context.variants]
+    used = dict.fromkeys(variant.pin.torch_minor for variant in context.variants)
+    in_matrix = [out_of_bounds(replace(slot, torch=version)) for version in used]
     if all(in_matrix):
         yield from filter(None, in_matrix[:1])
     aliases = tuple(context.facts.noarch_aliases.get(backend, ()))

@@ -11,6 +11,7 @@ from forage_gen.errors import InputError
 from forage_gen.kernel_plan.model import KernelProject
 from forage_gen.kernels import Build, Format, check_build, check_sources, read_build
 from forage_gen.kernels.facts import STRICT_NAME
+from forage_gen.kernels.reader import FILE_NAME
 from forage_gen.matrix.spec import KernelEntry, Spec
 
 
@@ -48,7 +49,7 @@ def _files(folder: Path, build: Build) -> tuple[str, ...]:
     listed = [*build.framework.src, *(path for kernel in build.kernels for path in kernel.src)]
     links = [link for path in listed for link in _links_below(folder, path, ("",))]
     if package := build.framework.python_folder:
-        links += _links_below(folder, package, tuple(f".{end}" for end in build.framework.pyext))
+        links += _links_below(folder, package, build.framework.suffixes)
     seen: set[str] = set()
     for path in (*listed, *links):
         _with_link_targets(folder, path, seen)
@@ -98,33 +99,45 @@ def _usable(project: KernelProject) -> Iterator[Problem]:
             "kernels",
             detected=f"a {build.format.label} build.toml",
             constraint="forage-gen renders it, but upstream's builders no longer read it",
-            fix=f"Run `forage-gen migrate {folder / 'build.toml'}`.",
+            fix=f"Run `forage-gen migrate {folder / FILE_NAME}`.",
         ).at(build.locate("general"))
 
 
-def _read(entry: KernelEntry, root: Path, catalog: Catalog) -> Iterator[KernelProject | Problem]:
+def _read(
+    entry: KernelEntry, root: Path, catalog: Catalog
+) -> tuple[KernelProject | None, list[Problem]]:
     folder = root / entry.path
-    if not os.path.lexists(folder / "build.toml"):
-        yield error(
+    if not os.path.lexists(folder / FILE_NAME):
+        problem = error(
             "kernel-missing",
             "kernels",
-            detected=f"no build.toml in `{entry.path}`",
+            detected=f"no {FILE_NAME} in `{entry.path}`",
             constraint="each entry of `kernels` is a folder that holds one",
             fix="Name the kernel's own folder.",
-        ).at(entry.location)
-        return
+        )
+        return None, [problem.at(entry.location)]
     try:
-        build = read_build(folder / "build.toml")
+        build = read_build(folder / FILE_NAME)
     except InputError as failure:
-        yield from failure.problems
-        return
-    problems = check_build(build, None, catalog.capabilities)
+        return None, list(failure.problems)
     in_sources = check_sources(build, folder)
-    project = KernelProject(
-        entry, folder, build, () if errors(in_sources) else _files(folder, build)
-    )
-    yield from (*problems, *in_sources, *_usable(project))
-    yield project
+    files = () if errors(in_sources) else _files(folder, build)
+    project = KernelProject(entry, folder, build, files)
+    return project, [
+        *check_build(build, None, catalog.capabilities),
+        *in_sources,
+        *_usable(project),
+    ]
+
+
+def _name_clash(project: KernelProject, other: KernelEntry) -> Problem:
+    return error(
+        "kernel-name-clash",
+        "kernels",
+        detected=f"`{other.path}` and `{project.entry.path}` are both named `{project.build.name}`",
+        constraint="each kernel needs a name of its own",
+        fix="Remove one entry, or change `general.name` in its build.toml.",
+    ).at(project.entry.location)
 
 
 def read_projects(spec: Spec, catalog: Catalog) -> tuple[list[KernelProject], list[Problem]]:
@@ -133,22 +146,12 @@ def read_projects(spec: Spec, catalog: Catalog) -> tuple[list[KernelProject], li
     projects = []
     problems: list[Problem] = []
     for entry in spec.kernels:
-        found = list(_read(entry, spec.root, catalog))
-        own = [item for item in found if isinstance(item, Problem)]
-        for project in (item for item in found if isinstance(item, KernelProject)):
+        project, found = _read(entry, spec.root, catalog)
+        if project:
             other = first.setdefault(loader_name(project.build), entry)
             if other is not entry:
-                own.append(
-                    error(
-                        "kernel-name-clash",
-                        "kernels",
-                        detected=f"`{other.path}` and `{entry.path}` are both named "
-                        f"`{project.build.name}`",
-                        constraint="each kernel needs a name of its own",
-                        fix="Remove one entry, or change `general.name` in its build.toml.",
-                    ).at(entry.location)
-                )
-            if not errors(own):
+                found.append(_name_clash(project, other))
+            if not errors(found):
                 projects.append(project)
-        problems += own
+        problems += found
     return sorted(projects, key=lambda project: project.build.name), problems

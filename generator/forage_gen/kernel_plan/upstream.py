@@ -22,10 +22,13 @@ from forage_gen.kernels.model import Build, Format
 NO_BUILDER = "kernel-no-builder"
 
 
-def _reads(builder: Builder, build: Build) -> bool:
-    return build.format.number in builder.formats and (
-        builder.later_additions or not build.later_additions
-    )
+def _formats(builder: Builder, build: Build) -> tuple[int, ...]:
+    """The formats in which this builder reads all that the file says."""
+    return builder.formats if builder.later_additions or not build.later_additions else ()
+
+
+def _newest(context: Context) -> Builder:
+    return max(context.facts.builders.values(), key=lambda builder: max(builder.formats))
 
 
 def _no_builder(project: KernelProject, context: Context) -> Problem:
@@ -33,8 +36,8 @@ def _no_builder(project: KernelProject, context: Context) -> Problem:
     newer = [
         (number, builder)
         for builder in context.facts.builders.values()
-        for number in builder.formats
-        if number > build.format.number and (builder.later_additions or not build.later_additions)
+        for number in _formats(builder, build)
+        if number > build.format.number
     ]
     detected = f"{build.format.label} build.toml"
     if build.format.number == Format.V3.number and build.later_additions:
@@ -48,7 +51,7 @@ def _no_builder(project: KernelProject, context: Context) -> Problem:
             f"Run `{shlex.join(command)}`; {builder.pin.repo} at {builder.pin.rev[:7]} reads that."
         )
     else:
-        latest = max(context.facts.builders.values(), key=lambda builder: max(builder.formats)).pin
+        latest = _newest(context).pin
         fix = (
             f"Give this kernel an `upstream` with a revision of {latest.repo} after "
             f"{latest.rev[:7]} that reads {build.format.label}."
@@ -174,10 +177,9 @@ def upstream_problems(
 def upstream_variants(project: KernelProject, backend: str, context: Context) -> Iterator[Finding]:
     build, options = project.build, project.entry.upstream
     builders = context.facts.builders
-    reader = next((builder for builder in builders.values() if _reads(builder, build)), None)
+    reader = next((b for b in builders.values() if build.format.number in _formats(b, build)), None)
     if pin := options.pin:
-        newest = max(builders.values(), key=lambda builder: max(builder.formats))
-        reader = builders.get(pin.repo) or reader or newest
+        reader = builders.get(pin.repo) or reader or _newest(context)
     elif reader:
         locked = context.locked_builders.get(build.name)
         pin = locked if locked and locked.repo == reader.pin.repo else reader.pin

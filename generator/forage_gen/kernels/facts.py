@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from importlib.resources import files
 
-import yaml
-
+from forage_gen.catalog.loading import read_data
 from forage_gen.compat.versions import Minor
 
 Names = tuple[str, ...]
 
-_FACTS = yaml.load(
-    files("forage_gen").joinpath("catalog/data/build_toml.yaml").read_bytes(),
-    Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader),
-)
+_FACTS = read_data("build_toml")
 
 BACKENDS: Names = tuple(_FACTS["backends"]["all"])
 COMPILED_BACKENDS: Names = tuple(_FACTS["backends"]["compiled"])

@@ -84,6 +84,11 @@ class Framework:
     rocm_archs: tuple[str, ...] | None = None
 
     @property
+    def suffixes(self) -> tuple[str, ...]:
+        """`pyext` with dots, for `str.endswith`."""
+        return tuple(f".{suffix}" for suffix in self.pyext)
+
+    @property
     def python_folder(self) -> str | None:
         """The folder that holds `<module>/__init__.py`; None where that is not known."""
         return facts.PYTHON_FOLDERS.get(self.kind)

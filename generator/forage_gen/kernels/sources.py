@@ -95,7 +95,7 @@ def _package(build: Build, root: Path) -> Iterator[Problem]:
         )
     # The build sees only shipped files, so a folder without any does not clash.
     twin = root / package / build.module
-    suffixes = tuple(f".{suffix}" for suffix in build.framework.pyext)
+    suffixes = build.framework.suffixes
     if any(name.endswith(suffixes) for _, _, names in os.walk(twin) for name in names):
         yield SOURCES.problem(
             "error",

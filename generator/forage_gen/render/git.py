@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from forage_gen.kernels.reader import FILE_NAME
 from forage_gen.planning import Plan
 
 
@@ -40,12 +41,11 @@ def users_files(plan: Plan) -> Iterator[str]:
         folder, framework = Path(kernel.project.entry.path), kernel.project.build.framework
         yield from filter(None, [kernel.project.entry.upstream.arguments])
         package = folder / (framework.python_folder or "")
-        suffixes = tuple(f".{suffix}" for suffix in framework.pyext)
-        for path in (*kernel.project.files, "build.toml"):
+        for path in (*kernel.project.files, FILE_NAME):
             if not (plan.spec.root / folder / path).is_dir():
                 yield (folder / path).as_posix()
         for found in (plan.spec.root / package).rglob("*"):
-            if found.name.endswith(suffixes) and found.name != "_ops.py":
+            if found.name.endswith(framework.suffixes) and found.name != "_ops.py":
                 yield found.relative_to(plan.spec.root).as_posix()
 
 
