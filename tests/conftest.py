@@ -61,9 +61,9 @@ def hold_against_its_row(problem):
     # `pin add` and `pin update` pass the errors of a matrix on as warnings.
     passed_on = severity == "warning" and (rule, problem.detected) in errors_made
     if rule not in RULES:
-        unlike_their_rows.add(f"`{rule}` has no row in base/rules.yaml.")
+        unlike_their_rows.add(f"`{rule}` has no row in base/topics.")
     elif RULES[rule].severity not in (severity, "either") and not passed_on:
-        unlike_their_rows.add(f"`{rule}` was raised as {severity}, unlike in base/rules.yaml.")
+        unlike_their_rows.add(f"`{rule}` was raised as {severity}, unlike in base/topics.")
 
 
 Problem.__post_init__ = hold_against_its_row

@@ -36,8 +36,8 @@ def test_each_row_is_complete():
 
 
 def test_no_id_stands_twice_or_is_a_topic():
-    topics = yaml.compose((PACKAGE / "base/rules.yaml").read_text()).value
-    tables = [node for _, topic in topics for key, node in topic.value if key.value == "rules"]
+    topics = [yaml.compose(file.read_text()) for file in PACKAGE.glob("base/topics/*.yaml")]
+    tables = [node for topic in topics for key, node in topic.value if key.value == "rules"]
     assert sum(len(table.value) for table in tables) == len(RULES)
     assert not RULES.keys() & {rule.topic for rule in RULES.values()}
 

@@ -1,4 +1,9 @@
-"""The table of all rules, for `explain`, the manual and the tests. Raising one needs no table."""
+"""The table of all rules, for `explain`, the manual and the tests. Raising one needs no table.
+
+Each file of topics/ has rows of `id: [severity, meaning, what to do]`. For the severity `either`,
+the meaning says when it is which. The text is printed as it stands, so it has no links. A topic of
+build.toml is named after the anchor in its problems' `docs_url`.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -23,8 +28,9 @@ class Rule:
 
 @cache
 def load_rules() -> Mapping[str, Rule]:
-    """Every rule by its id, in the order of rules.yaml."""
-    topics = yaml.safe_load(Path(__file__).with_name("rules.yaml").read_bytes())
+    """Every rule by its id, in the order of the files' numbers."""
+    files = sorted(Path(__file__).with_name("topics").glob("*.yaml"))
+    topics = {file.stem.partition("-")[2]: yaml.safe_load(file.read_bytes()) for file in files}
     return {
         id: Rule(id, severity, meaning, fix, topic, group["title"])
         for topic, group in topics.items()

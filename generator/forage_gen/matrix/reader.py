@@ -35,13 +35,12 @@ from forage_gen.matrix.builds import (
     within_limit,
 )
 from forage_gen.matrix.crossing import count
+from forage_gen.matrix.kernels import KERNELS, read_kernels
 from forage_gen.matrix.keys import BOOLEAN, Fields, Key, Many, Named, Scalar
 from forage_gen.matrix.outputs import (
     ENVIRONMENTS,
-    KERNELS,
     NAMING,
     read_environments,
-    read_kernels,
     read_naming,
 )
 from forage_gen.matrix.packages import PACKAGES, read_packages

@@ -1,0 +1,17 @@
+title: Describing a machine, choosing its build and verifying it
+rules:
+  host-output-unknown: [error, "A file is not the output of a tool that `detect` reads.", "Save the output of `nvidia-smi` and `cat /proc/cpuinfo` on the machine, and give that."]
+  host-outputs-disagree: [error, "The outputs show two drivers or two architectures, so they are not of one machine.", "Give each machine's output by itself."]
+  host-gpu-unknown: [warning, "A GPU's name is cut off or not in the catalog, or no output lists the GPUs.", "Add the output of `nvidia-smi --query-gpu=name,compute_cap,driver_version --format=csv`, or of `rocminfo`."]
+  host-driver-broken: [warning, "The GPU's tool fails, hangs or is missing, so the GPU is unknown.", "Repair the driver, or reboot after an upgrade of it, and try again."]
+  host-driver-unknown: [warning, "The output names a GPU but no driver, or a Jetson but no known JetPack.", "Add the output of `nvidia-smi --query-gpu=name,compute_cap,driver_version --format=csv`, or a Jetson's /etc/nv_tegra_release."]
+  host-cpu-unknown: [warning, "The CPU's flags are missing or cut off, or its architecture has no levels.", "Add the whole output of `cat /proc/cpuinfo` or `lscpu`. Builds are for 64-bit x86 and Arm."]
+  select-gpu-unknown: [error, "The machine has a GPU, but which one is unknown, so no build is chosen.", "Name it with `--gpu`, by its compute capability if the name is unknown."]
+  select-no-variant: [error, "No variant serves the machine.", "Add the `include` entry that `select` prints, or change the machine as it says."]
+  select-wrong-device: [error, "Why a variant is passed over: a CPU build for an NVIDIA machine, or a CUDA build for one without a GPU.", "Add that machine's GPU, or `cpu`, to `gpu_arch`."]
+  select-gpu-idle: [warning, "A machine with only AMD GPUs gets a CPU build, since the recipes build no ROCm torch.", "For the GPU, use nixpkgs' `torchWithRocm`."]
+  select-older-torch: [warning, "The best variant has an older torch than another that runs.", "Take the other variant if the version matters more."]
+  verify-name: [error, "The name is neither a torch variant of the matrix nor of a preset's form.", "Use a name that `forage-gen list --names` prints."]
+  verify-no-torch: [error, "There is no build to check, or no Python that runs it.", "Render and build the variant, or name its Python with `--interpreter`."]
+  verify-failed: [error, "The torch is not what its variant promises, or does not load or compute.", "Follow the message of the failed check. After a change to the matrix, render and build again."]
+  verify-doubt: [warning, "A promise could not be confirmed, or the build has more than was promised.", "Compare what was found with what you need."]

@@ -1,0 +1,17 @@
+title: Kernels
+rules:
+  kernel-missing: [error, "The folder has no build.toml.", "Name the kernel's own folder under `kernels`."]
+  kernel-name-invalid: [error, "The loader cannot take the kernel's name.", "Rename the kernel and its Python package: letters, digits and inner dashes, a letter first."]
+  kernel-name-clash: [error, "Two kernels have one name.", "Remove one entry, or change `general.name` in its build.toml."]
+  kernel-link-absolute: [error, "A symlink would dangle in the build's copy of the folder.", "Make the link relative, within the kernel's folder."]
+  kernel-unsupported: [error, "Neither forage-gen nor a pinned builder builds this kind of kernel.", "Remove it from `kernels`."]
+  kernel-format-old: [warning, "A v1 or v2 file, which renders but should be migrated.", "Run `forage-gen migrate` on it."]
+  kernel-needs-gpu-build: [warning, "Compiled CUDA is left out, since the matrix has no GPU build.", "Add a GPU build to the matrix, or set `builder: upstream` for the kernel."]
+  kernel-out-of-bounds: [either, "A bound of build.toml leaves the variant out. An error if the kernel has no variant left.", "Build with a version within the bound, or change the bound."]
+  kernel-gpu-not-covered: [either, "A GPU of the matrix gets no code from any table. An error if the kernel has no variant left.", "Add it to `cuda-capabilities` if the code supports that GPU."]
+  kernel-gpu-partly-covered: [warning, "A GPU of the matrix gets code from some of the kernel's tables only.", "That is fine if the kernel picks a table by GPU. If not, add it to the others' `cuda-capabilities`."]
+  kernel-builder-arguments: [warning, "The kernel's flake.nix passes arguments that upstream's builder may need.", "Put them in a Nix file, named as `arguments` under the kernel's `upstream`."]
+  kernel-foreign-flag: [either, "A flag for x86 leaves an Arm variant out, or the reverse. An error if the kernel has no variant left.", "Build for that processor only, or use `target` attributes in the source."]
+  kernel-dependency-unavailable: [either, "Only upstream's builder supplies a `depends` name. An error if the kernel has no variant left.", "Set `builder: upstream` for the kernel."]
+  kernel-no-builder: [either, "No pinned upstream builder reads the file. An error with `builder: upstream`, or if the kernel has no variant left.", "Migrate the file, or give the kernel an `upstream` with a revision that reads it."]
+  kernel-not-offered: [either, "Upstream's builder has no such build. An error if the kernel has no variant left.", "Name such `variants` under the kernel's `upstream`, or leave the backend out of `backends`."]

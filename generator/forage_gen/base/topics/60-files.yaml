@@ -1,0 +1,16 @@
+title: Files and tools
+rules:
+  file-unreadable: [error, "A file is missing or cannot be read.", "Check the path and its permissions."]
+  file-encoding: [error, "A file is not UTF-8.", "Save it as UTF-8."]
+  file-unwritable: [error, "Something is in the way, or a folder is read-only.", "Move what is in the way, or correct the folder's permissions."]
+  file-outside-project: [error, "A symlink would make render write or remove outside the matrix's folder.", "Remove the link, or put what it points to in its place."]
+  line-ends-converted: [warning, "The Nix library has CRLF line ends. That is no edit, but render must restore them before a build.", "Run `forage-gen render`, and add `nix/** text eol=lf` to .gitattributes."]
+  file-edited: [error, "A generated file or a pulled overlay was edited.", "Move the change into the matrix, or push an overlay's. `--force` drops it."]
+  file-not-ours: [error, "A file of yours stands where one would be written.", "Move your file away, or write to another place."]
+  lock-damaged: [error, "forage.lock cannot be read or trusted.", "Restore it from version control."]
+  lock-too-new: [error, "A later forage-gen wrote forage.lock.", "Upgrade forage-gen."]
+  nix-missing: [error, "The command needs Nix, and there is none on PATH that starts.", "Install Nix 2.8 or later. `check` without `--nix` needs none."]
+  nix-evaluation: [error, "A variant does not evaluate.", "Render, and run the command in the message for the whole trace."]
+  nix-warning: [warning, "Nix warned while evaluating.", "It still builds. Read the warning, and make sure that the build suits you."]
+  usage: [error, "The command line or a request to the server is wrong.", "See `forage-gen COMMAND --help`, or the server's `/openapi.json`."]
+  unexpected: [error, "A failure that forage-gen has no message for; exit status 2.", "Please report it, with the traceback that `FORAGE_GEN_DEBUG=1` shows."]
