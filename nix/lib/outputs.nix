@@ -36,12 +36,12 @@ let
     in
     forEach (namesOn system) (name: load variants.${name})
   );
-  forEachThatRuns =
-    f:
+  forEachWhere =
+    keep: f:
     forEach systems (
       system:
       withDefault (
-        forEach (select (variant: elem system variant.systems && runs variant)) (
+        forEach (select (variant: elem system variant.systems && keep variant)) (
           name: f built.${system}.${name}.forage
         )
       )
@@ -71,13 +71,13 @@ in
     { default = textFile system "forage-variants" (attrNames variants); } // withDefault set
   ) built;
 
-  apps = forEachThatRuns (forage: {
+  apps = forEachWhere runs (forage: {
     type = "app";
     program = "${forage.app}/bin/python";
     meta = { inherit (forage.app.meta) description; };
   });
 
-  devShells = forEachThatRuns (forage: forage.shell);
+  devShells = forEachWhere (variant: runs variant || variant.develop or false) (forage: forage.shell);
 
   # Without its string context, a check forces the evaluation but does not depend on the build.
   checks = mapAttrs (

@@ -72,7 +72,10 @@ let
     lib.optional (settings ? source) (import ./with-source.nix pkgs name settings.source)
     ++ lib.optional (settings ? extend) (extendedBy name settings.extend)
     ++ lib.optional (settings ? patches) (import ./with-patches.nix name settings.patches)
-    ++ lib.optional (settings.flags or false) (package: package.overrideAttrs (withFlags name));
+    ++ lib.optional (settings.flags or false) (package: package.overrideAttrs (withFlags name))
+    ++ lib.optional (settings ? memoryPerJob) (
+      package: package.overrideAttrs (import ./fit-jobs.nix settings.memoryPerJob)
+    );
 
   packageOf =
     set: stock: name:

@@ -10,6 +10,7 @@
   cflags ? [ ],
   env ? { },
   extend ? null,
+  memoryPerJob ? null,
   ...
 }@settings:
 import ./variant.nix settings (
@@ -61,7 +62,8 @@ import ./variant.nix settings (
         inherit (forage.withForage old) passthru;
         meta = old.meta // forage.metaOf package;
       }
-      // forage.onBuilder old;
+      // forage.onBuilder old
+      // import ./fit-jobs.nix (settings.packages.${package}.memoryPerJob or memoryPerJob) old;
 
     # The build reports whichever version it is told, so only the source can show a wrong one.
     ofVersion =

@@ -22,13 +22,7 @@ def test_before_the_first_render_everything_is_added(project):
     found = diff(project.describe(matrix=matrix(gpu_arch=["cpu", "sm120", ["sm80", "sm90"]])))
     assert found["added"] == project.listing()["variants"]
     assert rules(found) == ["lock-absent"]
-    assert found["estimate"] == {
-        "torch_builds": 3,
-        "hours": [1 + 2 + 4, 2 + 3 + 6],
-        "store_gb": [3, 6],
-        "scratch_gb": 17,
-        "disk_gb": 60,
-    }
+    assert found["estimate"] == {"torch_builds": 3, **project.listing()["estimate"]}
     assert list(project.snapshot()) == ["matrix.yaml"]
 
 
@@ -63,8 +57,9 @@ def test_the_whole_report(project):
         f"    {SM120}",
         "",
         "Against forage.lock: 1 added, 1 removed, 1 renamed, 1 rebuilt.",
-        "Estimated for 2 torch builds: 4 to 6 build hours and 40 GB of disk "
-        "(about 20 GB each while it builds; 2 to 4 GB of results stay).",
+        "Estimated for 2 torch builds: 5 to 8 build hours on 16 cores, including 1 to 2 for what "
+        "torch is built on. Memory: 4 GB for each job, so 64 GB to use all 16 cores. "
+        "Disk: up to 21 GB, of which 2 to 4 GB of results stay.",
     ]
     assert project.snapshot() == before
 

@@ -58,7 +58,16 @@ def test_list_json(project):
         "blas": "openblas-avx512",
         "backend": "cpu",
     }
-    assert document["estimate"] == {"hours": [3, 5], "store_gb": [2, 4], "scratch_gb": 17}
+    assert document["estimate"] == {
+        "hours": [4, 6],
+        "dependency_hours": [1, 1],
+        "cores": 16,
+        "memory_per_job_gb": 4,
+        "memory_gb": 64,
+        "store_gb": [2, 4],
+        "scratch_gb": 17,
+        "disk_gb": 21,
+    }
 
 
 @pytest.mark.slow

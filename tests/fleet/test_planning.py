@@ -52,8 +52,8 @@ def test_the_saving_is_against_the_full_matrix(project):
     axes = matrix(["3.12", "3.13"], ["cpu", "sm86", "sm89"], ["avx2", "avx512"])
     fleet = {"a": box("RTX 3090"), "b": box("L40S"), "c": {"cpu": "avx2"}}
     listing = project.describe(matrix=axes, fleet=fleet, strategy="fleet").listing()
-    # Of 4 CPU and 8 GPU builds, 2 and 2 are left.
-    assert listing["saved"] == {"full_builds": 12, "builds": 8, "hours": [2 + 12, 4 + 18]}
+    # Of 4 CPU and 8 GPU builds, 2 and 2 are left, and magma and NCCL for one SM of two.
+    assert listing["saved"] == {"full_builds": 12, "builds": 8, "hours": [2 + 12, 4 + 18 + 1]}
     assert listing["fleet"][1]["variants"] == [
         f"pytorch-python{python}-cuda12_8-sm86-avx2" for python in (313, 312)
     ]

@@ -28,7 +28,8 @@ def test_cells_that_differ_in_sm_or_level_become_one_variant(project):
     assert (wheel["source"], wheel["blas"], wheel["cpu_isa"]) == ("prebuilt", "mkl", "baseline")
     skipped = {(s["cpu_isa"], s["problems"][0]["rule"]) for s in listing["skipped"]}
     assert skipped == {("armv9", "prebuilt-lacks-system")}
-    assert listing["estimate"]["hours"] == [0, 0]
+    # Only NCCL is compiled.
+    assert listing["estimate"]["hours"] == listing["estimate"]["dependency_hours"] == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -122,8 +123,8 @@ def test_select_and_list_say_what_the_binary_would_save(project):
     assert "save 2 to 3 build hours" in forage_gen("select --gpu H100 --driver 580").stdout
     assert select("--gpu sm61 --driver 580")["prebuilt"] is None
     found = project.listing()["prebuilt"]
-    assert (len(found["variants"]), found["hours"]) == (2, [3, 5])
-    assert "save 3 to 5 build hours" in project.run("list").stdout
+    assert (len(found["variants"]), found["hours"]) == (2, [3, 6])
+    assert "save 3 to 6 build hours" in project.run("list").stdout
 
 
 def test_a_binary_whose_toolkit_the_driver_lacks_is_not_offered(project):

@@ -49,9 +49,11 @@ def test_diff_shows_the_cost_first_and_writes_nothing(released):
     before = released.snapshot()
     found = json.loads(released.run("diff", "--upgrade-recipe", "--json").stdout)
     torches = [item for item in found["rebuilt"] if item["kind"] == "torch"]
+    recipe, memory = "recipe changed: 1 -> 2", "memory_per_job changed: (none) -> "
     assert {tuple(item["reasons"]) for item in torches} == {
-        ("recipe changed: 1 -> 2",),
-        ("blas changed: openblas -> openblas-avx512", "recipe changed: 1 -> 2"),
+        (recipe, f"{memory}2048"),
+        (recipe, f"{memory}4096"),
+        ("blas changed: openblas -> openblas-avx512", recipe, f"{memory}4096"),
     }
     assert found["estimate"]["torch_builds"] == len(torches) == 9
     assert found["added"] == found["removed"] == found["renamed"] == []

@@ -16,8 +16,12 @@ class Device(NamedTuple):
     kind: str
     capabilities: tuple[Capability, ...] = ()
 
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(map(str, self.capabilities))
+
     def __str__(self) -> str:
-        return "_".join(map(str, self.capabilities)) or self.kind
+        return "_".join(self.targets) or self.kind
 
 
 class Backend(Protocol):

@@ -9,7 +9,7 @@ import typer
 
 from forage_gen.cli.options import DEFAULT_MATRIX, AsJson, Matrix, UpgradeRecipe
 from forage_gen.cli.output import paragraph, report, reporting, say, say_json, verdict_json
-from forage_gen.cli.summary import counted
+from forage_gen.cli.summary import counted, describe_cost
 from forage_gen.project.diff.compare import Affected, Diff, compare
 from forage_gen.project.diff.snapshots import Reason
 from forage_gen.project.lock import load_plan
@@ -70,12 +70,7 @@ def _counts(found: Diff) -> str:
 def _closing(found: Diff) -> Iterator[str]:
     cost, others = found.cost, len(found.to_build) - found.torch_builds
     if found.torch_builds:
-        yield (
-            f"Estimated for {counted(found.torch_builds, 'torch build')}: "
-            f"{cost.hours[0]} to {cost.hours[1]} build hours and "
-            f"{found.torch_builds * found.disk_gb_each} GB of disk (about {found.disk_gb_each} GB "
-            f"each while it builds; {cost.store_gb[0]} to {cost.store_gb[1]} GB of results stay)."
-        )
+        yield describe_cost(cost, counted(found.torch_builds, "torch build"))
     if others:
         yield f"Not estimated: {counted(others, 'other build')}."
     if not found.to_build:
@@ -167,7 +162,6 @@ def _document(found: Diff) -> dict[str, object]:
         "estimate": {
             "torch_builds": found.torch_builds,
             **found.cost._asdict(),
-            "disk_gb": found.torch_builds * found.disk_gb_each,
         },
     }
 

@@ -9,12 +9,17 @@ from forage_gen.backends import Device
 from forage_gen.base.versions import Minor
 from forage_gen.cli.options import DEFAULT_MATRIX, AsJson, Matrix
 from forage_gen.cli.output import paragraph, report, reporting, say, say_json, verdict_json
-from forage_gen.cli.summary import contents, counted, prebuilt_advice, skipped_by_reason
+from forage_gen.cli.summary import (
+    contents,
+    counted,
+    describe_cost,
+    prebuilt_advice,
+    skipped_by_reason,
+)
 from forage_gen.matrix.spec import Cell
+from forage_gen.plan.costs import estimate, saved_without
 from forage_gen.plan.listing import (
-    estimate,
     fleet_records,
-    hours,
     same_code,
     savings,
     skipped_records,
@@ -150,7 +155,7 @@ def saving_lines(plan: Plan) -> Iterator[str]:
     )
     given = {variant.name for assignment in plan.assignments for variant in assignment.variants}
     if spare := [variant for variant in plan.variants if variant.name not in given]:
-        low, high = hours(spare, plan.catalog.estimates)
+        low, high = saved_without(spare, plan.variants, plan.catalog)
         advice = "" if plan.spec.plans_by_fleet else " `strategy: fleet` plans only what is needed."
         yield paragraph(
             f"No machine gets {len(spare)} of the builds ({low} to {high} hours).{advice}"
@@ -171,14 +176,12 @@ def _table(records: Sequence[Row]) -> list[str]:
 
 
 def _cost(plan: Plan) -> str:
-    cost = estimate(plan)
-    if not any(variant.compiles_torch for variant in plan.variants):
-        return "No torch is compiled."
-    return paragraph(
-        f"Estimated for torch alone: {cost.hours[0]} to {cost.hours[1]} build hours, "
-        f"{cost.store_gb[0]} to {cost.store_gb[1]} GB of disk for the results, "
-        f"and {cost.scratch_gb} GB more while one builds."
-    )
+    cost = estimate(plan.variants, plan.catalog)
+    if builds := sum(variant.compiles_torch for variant in plan.variants):
+        return paragraph(describe_cost(cost, counted(builds, "torch build")))
+    low, high = cost.dependency_hours
+    below = f" What it is built on takes {low} to {high} hours, unless a CUDA cache has that."
+    return paragraph("No torch is compiled." + (below if high else ""))
 
 
 def _prebuilt(plan: Plan) -> Row | None:
@@ -186,7 +189,7 @@ def _prebuilt(plan: Plan) -> Row | None:
     builds = list(replaceable(plan))
     names = [variant.name for variant in builds]
     machines = [a.machine for a in plan.assignments if any(v.name in names for v in a.variants)]
-    saved = hours(builds, plan.catalog.estimates)
+    saved = saved_without(builds, plan.variants, plan.catalog)
     return {"variants": names, "machines": machines, "hours": saved} if builds else None
 
 
@@ -209,7 +212,7 @@ def _same_code_lines(plan: Plan) -> Iterator[str]:
     if groups := same_code(plan):
         spare = [variant for group in groups for variant in group[1:]]
         levels = ", ".join(dict.fromkeys(str(variant.cell.cpu_isa) for variant in spare))
-        low, high = hours(spare, plan.catalog.estimates)
+        low, high = saved_without(spare, plan.variants, plan.catalog)
         yield paragraph(
             f"{len(spare)} of the builds ({levels}) differ from another only in a CPU level for "
             f"which torch compiles to the same code as for {groups[0][0].cell.cpu_isa}. "
@@ -258,7 +261,7 @@ def list_variants(
             {
                 "variants": records,
                 "skipped": list(skipped_records(plan)),
-                "estimate": estimate(plan)._asdict(),
+                "estimate": estimate(plan.variants, plan.catalog)._asdict(),
                 "fleet": list(fleet_records(plan)),
                 "saved": saved._asdict() if saved else None,
                 "prebuilt": _prebuilt(plan),

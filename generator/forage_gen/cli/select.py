@@ -22,7 +22,7 @@ from forage_gen.compat.options import read_machine
 from forage_gen.machines.describing import flow, host_json
 from forage_gen.machines.reading import Host
 from forage_gen.matrix.axes import AxisParser
-from forage_gen.plan.listing import build_hours
+from forage_gen.plan.costs import build_hours
 from forage_gen.plan.planner import Plan
 from forage_gen.plan.selection import PassedOver, Selection, binary_for, select_variant
 from forage_gen.plan.variants import Variant

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from forage_gen.plan.costs import Cost
 from forage_gen.plan.planner import Plan
 
 _NOUNS = {"torch": "torch build", "kernel": "kernel variant"}
@@ -34,3 +35,14 @@ def skipped_by_reason(plan: Plan) -> list[str]:
 def prebuilt_advice(plan: Plan) -> str:
     upgrade = ", after `forage-gen render --upgrade-recipe`" if plan.recipe == 1 else ""
     return f"Set `source: prebuilt` in `build`{upgrade}, if you can do without tuning."
+
+
+def describe_cost(cost: Cost, builds: str) -> str:
+    low, high = cost.dependency_hours
+    below = f", including {low} to {high} for what torch is built on" if high else ""
+    return (
+        f"Estimated for {builds}: {cost.hours[0]} to {cost.hours[1]} build hours on "
+        f"{cost.cores} cores{below}. Memory: {cost.memory_per_job_gb:g} GB for each job, so "
+        f"{cost.memory_gb} GB to use all {cost.cores} cores. Disk: up to {cost.disk_gb} GB, of "
+        f"which {cost.store_gb[0]} to {cost.store_gb[1]} GB of results stay."
+    )

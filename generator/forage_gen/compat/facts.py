@@ -411,6 +411,7 @@ class PythonPackage(Fact):
     cudnn_floor_from: Minor | None = None
     nixpkgs_not_on: tuple[Label, ...] = ()
     nixpkgs_python_max: Minor | None = None
+    job_memory_gb: tuple[tuple[Word, int], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -447,6 +448,10 @@ class Dependency(Fact):
     backends: tuple[Word, ...] = ()
     multi_gpu: bool = False
     shared: bool = False
+    minutes: tuple[int, int] = (0, 0)
+    once_per: tuple[Literal["python", "targets", "ptx"], ...] = ()
+    from_torch: Minor | None = None
+    under_wheel: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -469,6 +474,9 @@ class Estimates(Fact):
     hours_several_gpus: tuple[int, int]
     store_gb: tuple[int, int]
     scratch_gb: int
+    # How many targets `hours_several_gpus` is for, and on how many cores all hours are.
+    several_gpus: int = 4
+    cores: int = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -521,3 +529,4 @@ class Catalog:
     unlinked_targets: int | None = None
     cflags_refused_on_arm: tuple[str, ...] = ()
     inductor_min_capability: Capability | None = None
+    job_memory_gb: Mapping[str, int] = field(default_factory=dict)

@@ -198,6 +198,7 @@ MACHINE_KEYS = {
     ),
     "os": Key("Its operating system.", Scalar(hints=lambda catalog: catalog.operating_systems)),
     "cuda_compat": Key("Whether it loads the cuda-compat package of the build's toolkit.", BOOLEAN),
+    "count": Key("How many such machines there are.", Scalar("[0-9]+")),
     "from": Key(
         "Files of saved output, as `detect --from` takes them. The other keys win over them.",
         Many(TEXT),

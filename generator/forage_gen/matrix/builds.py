@@ -12,7 +12,7 @@ from forage_gen.base.yaml_reader import boolean, is_null, matching
 from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.axes import AXIS_KEYS, BLAS, AxisParser, read_axes, read_match, require_axes
 from forage_gen.matrix.crossing import MAX_COMBINATIONS, count, too_large
-from forage_gen.matrix.flags import read_cflags, read_env
+from forage_gen.matrix.flags import memory_size, read_cflags, read_env
 from forage_gen.matrix.keys import BOOLEAN, PATH, TEXT, Fields, Key, KeyType, Many, Named, Scalar
 from forage_gen.matrix.recipes import MatrixReader
 from forage_gen.matrix.sources import PATCHES, SOURCE, read_patches, read_torch_source
@@ -22,6 +22,7 @@ BUILD_KEYS = {
     "source": Key("`prebuilt` for an official binary, or a version or fork to compile.", SOURCE),
     "patches": Key("Patches for torch, or by name for what it is built on.", PATCHES, recipe=2),
     "multi_gpu": Key("`false` leaves NCCL and NVSHMEM out.", BOOLEAN, recipe=2),
+    "memory_per_job": Key("What one compiler of torch needs, such as 5G.", recipe=2),
     "blas": Key("The BLAS library. The default is OpenBLAS, for the CPU level.", BLAS),
     "ptx": Key("Also embed PTX for the highest SM, so that later GPUs can compile it.", BOOLEAN),
     "cflags": Key("Compiler flags, appended to those of the CPU level.", Many(TEXT)),
@@ -37,7 +38,7 @@ BUILD_KEYS = {
 
 def _misplaced(key: str) -> str | None:
     if re.fullmatch(r"(max_)?(jobs|cores)", key.lower().replace("-", "_")):
-        return "A job limit would change the derivation. Use `nix build --cores N`."
+        return "Set `memory_per_job`, which suits every builder, or use `nix build --cores N`."
     return None
 
 
@@ -62,6 +63,7 @@ def read_build(doc: MatrixReader, node: Node | None, catalog: Catalog) -> dict[s
         "source": lambda n: read_torch_source(doc, n, catalog),
         "patches": lambda n: read_patches(doc, n, catalog),
         "blas": lambda n: doc.get(n, "blas", one_of(catalog.blas, "BLAS")),
+        "memory_per_job": lambda n: doc.get(n, "memory_per_job", memory_size),
         "cflags": lambda n: read_cflags(doc, n),
         "env": lambda n: read_env(doc, n, catalog),
         "companions": lambda n: tuple(sorted(doc.values(n, "companions", companion))),

@@ -83,6 +83,17 @@ def _doubt_expansion(doc: MatrixReader, node: Node, where: str, name: str = "") 
         )
 
 
+def memory_size(text: str) -> int:
+    """In MiB. A gigabyte of memory is 1,024 MiB however it is spelt."""
+    found = re.fullmatch(r"([0-9]{1,7}(?:\.[0-9]{1,3})?) ?([MG])(?:i?B|i)?", text, re.IGNORECASE)
+    if not found:
+        raise BadValue("it is a number with the unit M or G", "Write it as in `5G` or `1500M`.")
+    size = round(float(found[1]) * (1024 if found[2] in "Gg" else 1))
+    if not size:
+        raise BadValue("a job needs some memory", "For as many jobs as cores, write `1M`.")
+    return size
+
+
 def read_cflags(doc: MatrixReader, node: Node) -> tuple[str, ...]:
     items = doc.items(node)
     # The compiler's options that pass a list on, and any whose value was cut short.

@@ -8,6 +8,7 @@ from forage_gen.base.suggestions import BadValue, nearest
 from forage_gen.base.yaml_reader import Located, boolean, is_null
 from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.axes import AXIS_KEYS, AxisParser, read_match
+from forage_gen.matrix.flags import memory_size
 from forage_gen.matrix.keys import BOOLEAN, PATH, Either, Fields, Key, Many, Named, Scalar
 from forage_gen.matrix.recipes import MatrixReader
 from forage_gen.matrix.sources import SOURCE_KEYS, read_patch_files, read_source
@@ -22,6 +23,7 @@ _KEYS = {
     "file": Key("Your own recipe for it, for the Python set's `callPackage`.", PATH),
     "flags": Key("Whether it is compiled with the CPU level's flags and `cflags`.", BOOLEAN),
     "permit_insecure": Key("Build it although nixpkgs lists vulnerabilities for it.", BOOLEAN),
+    "memory_per_job": Key("What one of its compilers needs, such as 5G."),
 }
 PACKAGE_NAME = Scalar(hints=lambda catalog: sorted({*catalog.python_packages, *catalog.packages}))
 PACKAGES = Either(Named(Many(Fields(_KEYS))), Many(PACKAGE_NAME))
@@ -88,8 +90,10 @@ def _entry(
         file=doc.get(fields.get("file"), "file", doc.project_path),
         flags=doc.get(fields.get("flags"), "flags", boolean),
         permit_insecure=bool(doc.get(fields.get("permit_insecure"), "permit_insecure", boolean)),
+        memory_per_job=doc.get(fields.get("memory_per_job"), "memory_per_job", memory_size),
     )
-    if name == "torch" or (name in catalog.under_torch and (entry.is_changed or entry.flags)):
+    changed = entry.is_changed or entry.flags or entry.memory_per_job
+    if name == "torch" or (name in catalog.under_torch and changed):
         fix = f"Use `patches: {{pythonPackages.{name}: FILE}}` in `build`, or a pin's `overlays`."
         doc.report(
             key,

@@ -34,6 +34,7 @@ from forage_gen.matrix.builds import (
     read_pin_names,
     within_limit,
 )
+from forage_gen.matrix.caches import CACHES, read_caches
 from forage_gen.matrix.crossing import count
 from forage_gen.matrix.kernels import KERNELS, read_kernels
 from forage_gen.matrix.keys import BOOLEAN, Fields, Key, Many, Named, Scalar
@@ -81,6 +82,7 @@ TOP_KEYS = {
     "publish_torch": Key("`false` offers only what is built on torch, not torch itself.", BOOLEAN),
     "default_torch": Key("The value of the `torch` axis that does not extend the names."),
     "environments": Key("Pythons with a torch, packages and kernels, by name.", ENVIRONMENTS),
+    "cache": Key("The binary caches that keep the builds.", CACHES),
 }
 _SMALLEST = "{python: 3.13, gpu_arch: cpu, cpu_isa: avx2}"
 _DECISIVE_KEYS = ("nixpkgs", "catalog", "pins", "matrix", "exclude", "include", "overrides", *AXES)
@@ -234,6 +236,7 @@ def read_spec(
         publish_torch=publish_torch,
         default_torch=default_torch,
         sources=tuple(doc.sources),
+        caches=read_caches(doc, top.get("cache")),
         environments=read_environments(doc, top.get("environments"), spellings, own),
     )
     crossed = (spec.axes, *(entry.axes for entry in spec.include))

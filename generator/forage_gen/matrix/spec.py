@@ -13,6 +13,7 @@ from forage_gen.catalog.kernel_builds import BuilderPin
 from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Pin
 from forage_gen.compat.machine import Machine
+from forage_gen.matrix.caches import Cache
 from forage_gen.matrix.recipes import RECIPE, Source
 
 OPTIONAL_AXES = ("torch", "blas")
@@ -87,6 +88,8 @@ class Settings:
     source: str | Source = SOURCES[0]
     patches: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     multi_gpu: bool = True
+    # In MiB. None is the catalog's figure.
+    memory_per_job: int | None = None
     others: Mapping[str, object] = field(default_factory=dict)
     recipe: int = RECIPE
 
@@ -153,6 +156,7 @@ class PackageEntry(NamedTuple):
     file: str | None = None
     flags: bool | None = None
     permit_insecure: bool = False
+    memory_per_job: int | None = None
 
     def __hash__(self) -> int:
         return hash((self.name, self.location))
@@ -173,11 +177,13 @@ class EnvironmentEntry(NamedTuple):
 
 
 class Member(NamedTuple):
-    """A machine of the fleet."""
+    """`size` alike machines of the fleet. `hosts` are their names, if an inventory gives them."""
 
     name: str
     machine: Machine
     location: Location
+    size: int = 1
+    hosts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -210,6 +216,7 @@ class Spec:
     # Each source of the user's own, with the name of its package as the text.
     sources: tuple[Located[Source], ...] = ()
     environments: tuple[EnvironmentEntry, ...] = ()
+    caches: tuple[Cache, ...] = ()
     variables: Mapping[tuple[str, str], Location] = field(default_factory=dict)
 
     @property

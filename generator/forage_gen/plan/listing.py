@@ -1,10 +1,10 @@
-"""The plan as plain records, and what it costs."""
+"""The plan as plain records, and the builds that it could do without."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from forage_gen.compat.facts import Estimates
+from forage_gen.plan.costs import estimate
 from forage_gen.plan.packages import Row
 from forage_gen.plan.planner import Plan
 from forage_gen.plan.torch import cell_record
@@ -45,38 +45,6 @@ def fleet_records(plan: Plan) -> Iterator[Row]:
         }
 
 
-class Cost(NamedTuple):
-    """(low, high) for all torch builds, one after another; scratch space is for one at a time."""
-
-    hours: tuple[int, int]
-    store_gb: tuple[int, int]
-    scratch_gb: int
-
-
-def build_hours(variant: Variant, estimates: Estimates) -> tuple[int, int]:
-    """(low, high) for one torch build."""
-    sms = len(variant.capabilities)
-    if not variant.compiles_torch:
-        return 0, 0
-    if sms > 1:
-        return estimates.hours_several_gpus
-    return estimates.hours_one_gpu if sms else estimates.hours_cpu
-
-
-def hours(variants: Iterable[Variant], estimates: Estimates) -> tuple[int, int]:
-    each = [build_hours(variant, estimates) for variant in variants]
-    return sum(low for low, _ in each), sum(high for _, high in each)
-
-
-def estimate(plan: Plan) -> Cost:
-    estimates, count = plan.catalog.estimates, sum(v.stack.with_torch for v in plan.variants)
-    return Cost(
-        hours=hours(plan.variants, estimates),
-        store_gb=(estimates.store_gb[0] * count, estimates.store_gb[1] * count),
-        scratch_gb=estimates.scratch_gb if any(v.compiles_torch for v in plan.variants) else 0,
-    )
-
-
 def same_code(plan: Plan) -> list[list[Variant]]:
     """Groups of builds that differ only in CPU levels for which torch compiles alike."""
     groups: dict[object, list[Variant]] = {}
@@ -100,7 +68,7 @@ def savings(plan: Plan) -> Savings | None:
     """None without a fleet."""
     if not plan.assignments:
         return None
-    full, own = (hours(v, plan.catalog.estimates) for v in (plan.unthinned, plan.variants))
+    full, own = (estimate(v, plan.catalog).hours for v in (plan.unthinned, plan.variants))
     low, high = sorted(max(0, before - after) for before, after in zip(full, own, strict=True))
     builds = max(0, len(plan.unthinned) - len(plan.variants))
     return Savings(len(plan.unthinned), builds, (low, high))

@@ -8,6 +8,7 @@ from forage_gen.base.nixlang import project_path
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.targets import needs
 from forage_gen.matrix.spec import PackageEntry
+from forage_gen.plan.costs import job_memory
 from forage_gen.plan.packages import Origin, Package, Row, Section, flattened, given, host_of
 from forage_gen.plan.stack import uses_torch
 from forage_gen.plan.variants import Variant, name_beside
@@ -18,7 +19,7 @@ _HARDWARE = ("system", "python", "cuda", "targets", "multi_gpu", "recipe")
 _WITH_FLAGS = ("cpu_isa", "catalog", "cflags")
 
 
-def _settings(entry: PackageEntry, catalog: Catalog) -> Row:
+def _settings(entry: PackageEntry, variant: Variant, catalog: Catalog) -> Row:
     row = catalog.packages.get(entry.name)
     flags = bool(row and row.flags and not entry.file) if entry.flags is None else entry.flags
     return given(
@@ -29,15 +30,15 @@ def _settings(entry: PackageEntry, catalog: Catalog) -> Row:
             "file": entry.file and project_path(entry.file),
             "flags": flags and entry.name not in catalog.companions,
             "permitInsecure": entry.permit_insecure,
+            "memoryPerJob": job_memory(variant, catalog, entry),
         }
     )
 
 
 def set_settings(variant: Variant, catalog: Catalog) -> Row:
     """What the variant's Python set has otherwise than nixpkgs', by package."""
-    entries = variant.stack.entries
-    built = sorted(entries.keys() - set(variant.stack.refused))
-    return given({name: _settings(entries[name], catalog) for name in built})
+    built = variant.stack.built
+    return given({name: _settings(entry, variant, catalog) for name, entry in built.items()})
 
 
 def stack_inputs(names: Iterable[str], torch: Package, catalog: Catalog) -> Row:

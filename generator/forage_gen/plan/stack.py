@@ -28,6 +28,10 @@ class Stack(NamedTuple):
     displaced: tuple[PackageEntry, ...] = ()
 
     @property
+    def built(self) -> dict[str, PackageEntry]:
+        return {name: self.entries[name] for name in sorted(self.entries.keys() - {*self.refused})}
+
+    @property
     def impossible(self) -> list[str]:
         """Those that were asked for, by `packages` or an environment, and cannot be built."""
         return [name for name, found in self.problems.items() if errors(found)]

@@ -12,6 +12,7 @@ from forage_gen.base.versions import Minor
 from forage_gen.compat.facts import Catalog, Isa
 from forage_gen.matrix.recipes import Source
 from forage_gen.matrix.spec import Cell, Spec
+from forage_gen.plan.costs import is_built_on, job_memory
 from forage_gen.plan.packages import (
     ON_PIN,
     Origin,
@@ -77,12 +78,9 @@ def _camel_case(name: str) -> str:
 
 def _patches(variant: Variant, catalog: Catalog) -> Row:
     """Without those for a dependency that this build does not have."""
-    settings, kind = variant.settings, variant.cell.gpu_arch.kind
-    absent = {
-        row.attribute
-        for row in (catalog.dependencies.values() if settings.patches else ())
-        if (row.backends and kind not in row.backends) or (row.multi_gpu and not settings.multi_gpu)
-    }
+    settings = variant.settings
+    rows = catalog.dependencies.values() if settings.patches else ()
+    absent = {row.attribute for row in rows if not is_built_on(variant, row)}
     present = sorted(settings.patches.keys() - absent)
     return given({name: tuple(map(project_path, settings.patches[name])) for name in present})
 
@@ -111,6 +109,7 @@ def _settings(
         "env": dict(sorted({**dict(level.env if level else ()), **settings.env}.items())),
         "companions": settings.companions,
         "systemFeatures": settings.system_features,
+        "memoryPerJob": recipe > 1 and job_memory(variant, catalog),
         "extend": settings.extend and project_path(settings.extend),
         "packages": set_settings(variant, catalog),
     }

@@ -13,6 +13,9 @@
 #   insecure_from  nixpkgs lists vulnerabilities for it, and refuses it without a permission
 #   cudnn_floor_from  it takes a cuDNN that nixpkgs refuses for older GPUs
 #   nixpkgs_not_on, nixpkgs_python_max  the systems and Pythons for which nixpkgs refuses it
+#   job_memory_gb  what one of its compilers needs, by backend. Flash attention's files take 5 GB
+#               and more, and vLLM took over 60 GB on 16 cores (NixOS/nixpkgs#379715). Whatever
+#               holds such files has their figure, and the rest torch's.
 
 torch:
   repository: "https://github.com/pytorch/pytorch"
@@ -25,6 +28,7 @@ vllm:
   repository: "https://github.com/vllm-project/vllm"
   needs: [torchvision, torchaudio, xformers, bitsandbytes, flashinfer]
   in_nixpkgs: {"2.7": 0.9.0.1, "2.9": 0.11.2, "2.11": 0.16.0, "2.12": 0.16.0}
+  job_memory_gb: {cuda: 6, rocm: 6, cpu: 2}
   insecure_from: "2.11"
   cudnn_floor_from: "2.9"
   nixpkgs_not_on: [aarch64-darwin]
@@ -32,6 +36,7 @@ vllm:
   source: *nixpkgs
 flash-attn:
   repository: "https://github.com/Dao-AILab/flash-attention"
+  job_memory_gb: {cuda: 6}
   submodules: true
   backends: [cuda]
   no_wheel: true
@@ -41,6 +46,7 @@ flash-attn:
   source: *nixpkgs
 xformers:
   repository: "https://github.com/facebookresearch/xformers"
+  job_memory_gb: {cuda: 6, rocm: 6}
   submodules: true
   in_nixpkgs: {"2.7": 0.0.30, "2.9": 0.0.30, "2.11": 0.0.35, "2.12": 0.0.35}
   inferred: *nearby
@@ -54,6 +60,7 @@ bitsandbytes:
 flashinfer:
   project: flashinfer-python
   repository: "https://github.com/flashinfer-ai/flashinfer"
+  job_memory_gb: {cuda: 4}
   submodules: true
   backends: [cuda]
   in_nixpkgs: {"2.7": 0.2.5, "2.9": 0.2.5, "2.11": 0.6.4, "2.12": 0.6.4}
@@ -76,6 +83,7 @@ torchao:
   source: *nixpkgs
 causal-conv1d:
   repository: "https://github.com/Dao-AILab/causal-conv1d"
+  job_memory_gb: {cuda: 4, rocm: 4}
   backends: [cuda]
   no_wheel: true
   in_nixpkgs: {"2.7": 1.5.0.post8, "2.9": 1.5.0.post8, "2.11": 1.6.0, "2.12": 1.6.0}
@@ -83,6 +91,7 @@ causal-conv1d:
   source: *nixpkgs
 mamba-ssm:
   repository: "https://github.com/state-spaces/mamba"
+  job_memory_gb: {cuda: 4}
   needs: [causal-conv1d]
   backends: [cuda]
   no_wheel: true
@@ -91,6 +100,7 @@ mamba-ssm:
   source: *nixpkgs
 onnxruntime:
   repository: "https://github.com/microsoft/onnxruntime"
+  job_memory_gb: {cuda: 4}
   submodules: true
   with_torch: false
   flags: true

@@ -54,10 +54,10 @@ reserved_env:
     CMAKE_CXX_FLAGS: It would replace the CPU level's flags. Put compiler flags in `cflags`.
     NIX_CFLAGS_COMPILE: It holds nixpkgs' include paths. Put compiler flags in `cflags`.
     TORCH_CUDA_ARCH_LIST: Choose the GPUs with `gpu_arch` and `ptx`.
-    MAX_JOBS: nixpkgs resets it before compiling. Use `nix build --cores N`.
+    MAX_JOBS: nixpkgs resets it before compiling. Set `memory_per_job`, or use `nix build --cores N`.
   source: *torch-file
 
-# Another project's figures for one torch build on a multi-core machine; not measured here.
+# Another project's figures for one torch build; not measured here. It says only "multi-core".
 cost:
   estimates:
     hours_cpu: [1, 2]
@@ -65,7 +65,16 @@ cost:
     hours_several_gpus: [4, 6]
     store_gb: [1, 2]
     scratch_gb: 17
+    several_gpus: 4
+    cores: 16
+    inferred: [several_gpus, cores]
     source: ["barstoolbluz/build-pytorch@670c310474 BUILD_MATRIX.md"]
+
+# The memory that one compiler of torch needs, by backend. Only CUDA's figure was reported; ROCm's
+# follows it, and the others are half of it.
+memory:
+  job_memory_gb: {cpu: 2, mps: 2, cuda: 4, rocm: 4}
+  source: ["https://github.com/cms-sw/cmsdist/pull/10174"]
 
 # Each package's name on the package index, with the extras that install CUDA's libraries. A
 # library's name also takes `-cuMAJOR`. And where the vendors publish the builds that it lacks.

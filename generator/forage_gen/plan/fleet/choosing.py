@@ -216,7 +216,9 @@ def choose(
     spec: Spec, choices: CandidateAxes, candidates: Sequence[Variant], catalog: Catalog
 ) -> tuple[list[Variant], list[Problem]]:
     """The builds of a fleet strategy. The candidates' order settles what the ranking does not."""
-    counts = Counter(member.machine for member in spec.fleet)
+    counts: Counter[Machine] = Counter()
+    for member in spec.fleet:
+        counts[member.machine] += member.size
     problems = []
 
     def solve(group: list[Variant]) -> Iterable[int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from forage_gen.base.problems import ForageError, Problem, error, warning
 from forage_gen.catalog.builders import load_builder_facts
-from forage_gen.plan.listing import build_hours
+from forage_gen.plan.costs import build_hours
 from forage_gen.plan.planner import Plan
 from forage_gen.plan.variants import Variant
 from forage_gen.project.ci.runners import Labels, Runners, invalid

@@ -1,11 +1,11 @@
 """Comparing a plan with a lock."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from forage_gen.base.problems import Location, Problem, warning
-from forage_gen.plan.listing import Cost, estimate
+from forage_gen.plan.costs import Cost, estimate
 from forage_gen.plan.planner import Plan
 from forage_gen.project.diff.baseline import Baseline, at_ref
 from forage_gen.project.diff.older_locks import completed
@@ -50,7 +50,6 @@ class Diff:
     machines: tuple[Affected, ...]
     torch_builds: int
     cost: Cost
-    disk_gb_each: int
     problems: tuple[Problem, ...]
 
     @property
@@ -124,8 +123,8 @@ def compare(plan: Plan, ref: str | None = None) -> Diff:
     kept = {change.was for change in changes}
     unchanged = [c.package for c in changes if not c.reasons and c.was == c.package.name]
     fresh = new.keys() - {change.package.name for change in changes if not change.reasons}
-    builds = tuple(v for v in plan.variants if v.name in fresh and v.compiles_torch)
-    estimates = plan.catalog.estimates
+    builds = [variant for variant in plan.variants if variant.name in fresh]
+    built = [variant for variant in plan.variants if variant.name not in fresh]
     return Diff(
         baseline=baseline,
         added=tuple(package for name, package in new.items() if name not in pairs),
@@ -134,8 +133,7 @@ def compare(plan: Plan, ref: str | None = None) -> Diff:
         rebuilt=tuple(change for change in changes if change.reasons),
         unchanged=tuple(unchanged),
         machines=tuple(_affected(fleet, now.get("fleet", {}), fresh, {p.name for p in unchanged})),
-        torch_builds=len(builds),
-        cost=estimate(replace(plan, variants=builds)),
-        disk_gb_each=round(estimates.scratch_gb + estimates.store_gb[1], -1),
+        torch_builds=sum(variant.compiles_torch for variant in builds),
+        cost=estimate(builds, plan.catalog, built),
         problems=tuple(problems),
     )
