@@ -16,6 +16,8 @@ let
   offers = attribute: pkgs ? ${attribute} && (builtins.tryEval pkgs.${attribute}).success;
 in
 {
+  lacks = what: refuse "the nixpkgs of ${pin.name} has no ${what}";
+
   python =
     attribute: value:
     if offers attribute then value else refuse "the nixpkgs of ${pin.name} has no ${attribute}";

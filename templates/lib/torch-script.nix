@@ -35,6 +35,8 @@ let
   compilerFlags = optionalString (flags != [ ]) ''
     export CFLAGS="''${CFLAGS:+$CFLAGS }"${words}
     export CXXFLAGS="''${CXXFLAGS:+$CXXFLAGS }"${words}
+    # Where nixpkgs sets this, as for ROCm, CMake ignores CXXFLAGS.
+    [ -z "''${CMAKE_CXX_FLAGS-}" ] || export CMAKE_CXX_FLAGS+=" "${words}
   '';
 
   # The build runs programs that it has just compiled, and imports torch at its end.

@@ -85,6 +85,12 @@ def check_sms(promises, torch):
     return "sms", status, " ".join(expected), " ".join(found) or "none"
 
 
+def check_gfx(promises, torch):
+    expected, found = promises["capabilities"], [gfx.split(":")[0] for gfx in compiled_for(torch)]
+    status = OK if set(found) == set(expected) else WARN if set(found) > set(expected) else FAIL
+    return "gfx", status, " ".join(expected), " ".join(found) or "none"
+
+
 def flag_checks(promises, settings):
     expected = " ".join(promises["flags"]) or "no ISA flags"
     if "CXX_FLAGS" not in settings:
@@ -211,11 +217,28 @@ def gpu_op_checks(torch, index, gpu):
         yield check, status if problem else OK, expected, f"{problem or expected} on {gpu}"
 
 
+def amd_gpu_checks(promises, torch):
+    check, expected = "gpu-product", "the right result"
+    if not torch.cuda.is_available():
+        if os.path.exists("/dev/kfd"):
+            yield "gpu-access", WARN, "a GPU", "an AMD driver that torch cannot use"
+        yield check, SKIP, expected, "no GPU here"
+        return
+    for index in range(torch.cuda.device_count()):
+        gfx = torch.cuda.get_device_properties(index).gcnArchName.split(":")[0]
+        problem = product_error(torch, f"cuda:{index}")
+        excused = gfx not in promises["capabilities"] or BUSY.search(problem or "")
+        found = f"{problem or expected} on {torch.cuda.get_device_name(index)} ({gfx})"
+        yield check, OK if not problem else WARN if excused else FAIL, expected, found
+
+
 def gpu_checks(promises, torch):
     check, expected = "gpu-product", "the right result"
     if promises["backend"] == "mps" and torch.backends.mps.is_available():
         problem = product_error(torch, "mps")
         yield check, FAIL if problem else OK, expected, problem or expected
+    elif promises["backend"] == "rocm":
+        yield from amd_gpu_checks(promises, torch)
     elif promises["backend"] == "cuda" and torch.cuda.is_available():
         built_for = {sm.rstrip("af") for sm in promises["capabilities"]}
         for index in range(torch.cuda.device_count()):
@@ -245,6 +268,11 @@ def torch_checks(promises):
     yield same("cuda", promises["cuda"] or "none", release(cuda) if cuda else "none")
     if promises["cuda"] and cuda:
         yield check_sms(promises, torch)
+    hip = getattr(torch.version, "hip", None)
+    if promises.get("rocm") or hip:
+        yield same("rocm", promises.get("rocm") or "none", release(hip) if hip else "none")
+    if promises.get("rocm") and hip:
+        yield check_gfx(promises, torch)
     if promises["backend"] == "mps":
         yield same("mps", "built", "built" if torch.backends.mps.is_built() else "not built")
     settings = build_settings(torch)

@@ -57,8 +57,8 @@ def test_the_whole_report(project):
         f"    {SM120}",
         "",
         "Against forage.lock: 1 added, 1 removed, 1 renamed, 1 rebuilt.",
-        "Estimated for 2 torch builds: 5 to 8 build hours on 16 cores, including 1 to 2 for what "
-        "torch is built on. Memory: 4 GB for each job, so 64 GB to use all 16 cores. "
+        "Estimated for 2 torch builds: 5 to 8 build hours on 16 cores, including 1 to 2 for magma, "
+        "nccl, triton. Memory: 4 GB for each job, so 64 GB to use all 16 cores. "
         "Disk: up to 21 GB, of which 2 to 4 GB of results stay.",
     ]
     assert project.snapshot() == before

@@ -60,6 +60,7 @@ def test_list_json(project):
     }
     assert document["estimate"] == {
         "hours": [4, 6],
+        "dependencies": ["magma", "nccl", "triton"],
         "dependency_hours": [1, 1],
         "cores": 16,
         "memory_per_job_gb": 4,

@@ -206,8 +206,8 @@ def test_the_maker_of_the_wheel_is_named():
 def test_a_pin_has_neither_the_wheels_targets_nor_amds_rocblas(gfx, rule):
     build = Combination(torch=Minor(2, 9), rocm=Minor(6, 4), gfx=(gfx,))
     assert rule in [p.rule for p in judge(build, CATALOG)]
-    on_pin = replace(build, pin=CATALOG.pins["nixos-25.11"])
-    assert [p.rule for p in judge(on_pin, CATALOG)] == ["gfx-unsupported"]
+    on_pin = replace(build, pin=replace(CATALOG.pins["nixos-25.11"], gfx=(gfx,)))
+    assert {p.rule for p in judge(on_pin, CATALOG)} == {"gfx-unsupported", "rocm-library-lacks-gfx"}
 
 
 @pytest.mark.parametrize(

@@ -142,9 +142,9 @@ def test_a_matrix_and_its_fleet_take_these_names(project):
     assert [v.name for v in load_plan().variants] == ["pytorch-python313-cuda12_8-sm90-avx2"]
 
 
-def test_a_matrix_says_that_a_gpu_is_amds(project):
-    project.describe(matrix=matrix(gpu_arch="MI300X"))
-    assert project.problems(status=2)[0]["suggestion"].startswith("That is AMD's gfx942")
+def test_a_matrix_suggests_amds_gpus_too(project):
+    project.describe(matrix=matrix(gpu_arch="MI300"))
+    assert "MI300X" in project.problems(status=2)[0]["suggestion"]
 
 
 def test_the_manuals_examples_are_taken():
@@ -196,7 +196,6 @@ def test_no_gpu_left_out_gets_a_suggestion_of_another_target():
 def test_a_new_number_gets_no_suggestion():
     older = replace(CATALOG, gpus=tuple(gpu for gpu in CATALOG.gpus if "3070" not in gpu.name))
     assert suggested(read_gpu, "RTX 3070 Ti Laptop GPU", older) is None
-    assert gpu_suggestion("MI300X", CATALOG, amd=False) is None
 
 
 CPU_TYPOS = {

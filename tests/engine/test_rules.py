@@ -228,7 +228,7 @@ def test_a_build_on_a_pin_hears_nothing_of_the_official_binary():
     assert findings(**orin) == ["warning binary-omits-gpu"]
     assert findings(**orin, pin="nixos-25.11") == []
     assert findings(rocm="6.0", torch="2.9") == ["warning rocm-untested"]
-    assert findings(rocm="6.0", torch="2.9", pin="nixos-25.11") == []
+    assert findings(rocm="6.3", torch="2.7", pin="nixos-25.05") == []
 
 
 class Unread(dict):

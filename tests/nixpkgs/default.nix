@@ -51,6 +51,7 @@ let
     ./pkgs/tools.nix
     ./pkgs/math.nix
     ./cuda
+    ./pkgs/rocm.nix
     ./python
     ./pkgs/onnxruntime.nix
   ];

@@ -1,6 +1,7 @@
 # What differs between the nixpkgs lines. A test may override any key.
 let
   words = import ./words.nix;
+  gfx = numbers: map (number: "gfx${number}") (words numbers);
 
   commonCapabilities = words ''
     3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0 7.2 7.5 8.0 8.6 8.7 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a
@@ -43,6 +44,8 @@ let
     cusparseLtName = "cusparselt";
     pythons = words "3.11 3.12 3.13 3.14";
     defaultPython = "3.12";
+    rocmVersion = "6.3.3";
+    rocmTargets = gfx "900 906 908 90a 942 1010 1012 1030 1100 1101 1102";
   };
 
   november2025 = may2025 // {
@@ -64,6 +67,8 @@ let
     cudnnVersion = "9.13.0";
     cusparseLtName = "libcusparse_lt";
     defaultPython = "3.13";
+    rocmVersion = "6.4.3";
+    rocmTargets = gfx "900 906 908 90a 942 1010 1030 1100 1101 1102 1151 1200 1201";
   };
 
   may2026 = november2025 // {
@@ -92,6 +97,8 @@ let
     onnxruntimeAssumesNccl = false;
     cudaSets = november2025.cudaSets ++ words "13.1 13.2";
     defaultCuda = "12.9";
+    rocmVersion = "7.2.3";
+    rocmTargets = gfx "900 906 908 90a 942 950 1010 1030 1100 1101 1102 1103 1150 1151 1200 1201";
   };
 
   august2026 = may2026 // {

@@ -98,7 +98,7 @@ def test_other_forms_of_name(project, names):
     [
         ("pytorch-python313-cuda12_4-sm120-avx2", "import-impossible", "from CUDA 12.8 on"),
         ("pytorch-python313-cuda12_8-sm90-avx2-cu129", "import-inexpressible", "two values"),
-        ("flash-attn-python313-cpu-avx2", "import-impossible", "only for NVIDIA"),
+        ("flash-attn-python313-cpu-avx2", "import-impossible", "only for GPUs with CUDA"),
         ("vllm-python313-cuda12_8-all-avx2", "import-inexpressible", "`gpu_arch`"),
         ("hello", "import-inexpressible", "not that of torch"),
     ],

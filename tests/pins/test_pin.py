@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from forage_gen.catalog import load_catalog
+from forage_gen.project.nix.run import run_nix
 from support import nix
 from support.project import SM120, matrix
 
@@ -36,6 +37,7 @@ def test_add_measures_what_really_evaluates(project, repository):
     pin = pins(project)["mine"]
     assert (pin["rev"], pin["torch"], pin["measured"]) == (rev, "2.9.1", True)
     assert pin["cuda"] == ["12.8", "12.9"]
+    assert pin["rocm"] == ["6.4"] and "gfx942" in pin["gfx"] and "gfx1010" not in pin["gfx"]
     assert pin["python"] == ["3.11", "3.12", "3.13", "3.14"]
     assert (pin["follows"], pin["url"]) == (repository.url, f"{repository.url}?ref=main")
     assert (project / "matrix.yaml").read_text().startswith(TEXT)
@@ -208,3 +210,31 @@ def test_list_shows_where_each_pin_stands(project):
     ]
     assert "own: under `pins`, not measured" in project.run("pin", "list").stdout
     assert "It has no `follows`" in project.run("pin", "update", "own").stdout
+
+
+@pytest.mark.slow
+def test_update_measures_the_rocm_of_a_pin_that_was_stored_without_it(project, repository):
+    repository.commit(**SMALL)
+    project.describe(TEXT).run("pin", "add", "mine", repository.url)
+    measured = pins(project)["mine"]
+    older = {key: value for key, value in measured.items() if key not in ("rocm", "gfx")}
+    project.describe(matrix=matrix(), pins={"mine": older}).run("pin", "update")
+    assert pins(project)["mine"] == measured
+
+
+@pytest.mark.slow
+def test_add_takes_the_hash_from_prefetch_where_nix_gives_none(project, repository, monkeypatch):
+    def determinate(arguments):
+        run = run_nix(["--option", "flake-registry", str(project / "registry.json"), *arguments])
+        if "metadata" not in arguments:
+            return run
+        answer = json.loads(run.stdout)
+        hashes.append(answer["locked"].pop("narHash"))
+        return run._replace(stdout=json.dumps(answer))
+
+    hashes = []
+    project.write("registry.json", '{"version": 2, "flakes": []}')
+    monkeypatch.setattr("forage_gen.project.nix.pins.run_nix", determinate)
+    repository.commit(**SMALL)
+    project.describe(TEXT).run("pin", "add", "mine", repository.url)
+    assert [pins(project)["mine"]["nar_hash"]] == hashes

@@ -46,7 +46,7 @@ _PROGRAMS = """
     file find grep gzip head id install ln ls make md5sum mkdir mktemp mv nproc od paste patch
     patchelf printenv printf readlink realpath rm rmdir sed seq sh sha1sum sha256sum sleep sort stat
     tac tail tar tee test touch tr true uname uniq wc xargs xz
-    cmake git jq ninja nvcc pkg-config which
+    cmake git hipcc jq ninja nvcc pkg-config which
 """
 _BINUTILS = "ar as ld nm objcopy objdump ranlib readelf size strings strip"
 
@@ -341,6 +341,11 @@ def require_build() -> None:
 def require_nvcc() -> None:
     if "nvcc" not in _host()["tools"]:
         pytest.skip("nvcc is not installed")
+
+
+def require_hipcc() -> None:
+    if "hipcc" not in _host()["tools"]:
+        pytest.skip("hipcc is not installed")
 
 
 def require_compiler(system: str) -> None:

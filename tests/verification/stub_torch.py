@@ -9,6 +9,7 @@ from types import SimpleNamespace
 _ANSWERS = {
     "version": "2.9.1",
     "cuda": None,
+    "hip": None,
     "sms": None,
     "flags": "",
     "blas": "open",
@@ -27,7 +28,7 @@ elif _ANSWERS["on_import"]:
     raise ImportError(_ANSWERS["on_import"])
 
 __version__ = _ANSWERS["version"]
-version = SimpleNamespace(cuda=_ANSWERS["cuda"])
+version = SimpleNamespace(cuda=_ANSWERS["cuda"], hip=_ANSWERS["hip"])
 _C = SimpleNamespace(_cuda_getArchFlags=lambda: _ANSWERS["sms"])
 __config__ = SimpleNamespace(
     show=lambda: (
@@ -41,6 +42,7 @@ cuda = SimpleNamespace(
     is_available=lambda: bool(_ANSWERS["gpus"]),
     device_count=lambda: len(_ANSWERS["gpus"]),
     get_device_capability=lambda index: _ANSWERS["gpus"][index],
+    get_device_properties=lambda index: SimpleNamespace(gcnArchName=_ANSWERS["gpus"][index]),
     get_device_name=lambda index: f"GPU {index}",
 )
 

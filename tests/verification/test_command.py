@@ -244,3 +244,25 @@ def test_the_blas_kernels_in_use_are_reported(project, tmp_path, core, status):
     )
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed == f"blas-kernels {status} AVX-512 kernels OpenBLAS's {core}\n"
+
+
+@pytest.mark.parametrize(
+    ("answers", "failed", "doubted"),
+    [
+        ({}, [], []),
+        ({"sms": "gfx90a"}, ["gfx"], []),
+        ({"sms": "gfx90a gfx942"}, [], ["gfx"]),
+        ({"hip": "7.2.0"}, ["rocm"], []),
+        ({"hip": None}, ["rocm"], []),
+        (
+            {"gpus": ["gfx942:sramecc+"], "gpu_error": "invalid device function"},
+            ["gpu-product"],
+            [],
+        ),
+        ({"gpus": ["gfx90a"], "gpu_error": "invalid device function"}, [], ["gpu-product"]),
+    ],
+)
+def test_a_rocm_build_is_held_to_its_name(project, stub, answers, failed, doubted):
+    python = stub(**{"hip": "6.4.43484", "sms": "gfx942", "flags": AVX2, **answers})
+    found = verified(f"{PREFIX}-rocm6_4-gfx942-avx2", "--interpreter", python, status=len(failed))
+    assert (with_status(found, "fail"), with_status(found, "warn")) == (failed, doubted)

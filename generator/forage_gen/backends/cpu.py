@@ -13,6 +13,7 @@ class CpuBackend:
     """It is also the base of the others, which replace what their devices add."""
 
     kind = kernel_backend = naming_key = "cpu"
+    recipe = 1
     axes: tuple[str, ...] = ("python", "gpu_arch", "cpu_isa")
     toolkit_axis: str | None = None
     names: Mapping[str, str] = {
@@ -23,6 +24,9 @@ class CpuBackend:
 
     def parse_target(self, text: str, catalog: Catalog) -> Device | None:
         return Device(self.kind) if text.lower() == self.kind else None
+
+    def joined(self, devices: Iterable[Device]) -> Device:
+        return Device(self.kind)
 
     def targets_for(self, machine: Machine, catalog: Catalog) -> Iterable[Device]:
         return [Device(self.kind)]
@@ -46,7 +50,7 @@ class CpuBackend:
         return f"CPU only, {level(build)}"
 
     def table_cells(self, build: Combination) -> tuple[str, str]:
-        return " ".join(map(str, build.capabilities)) or "-", level(build)
+        return " ".join(map(str, build.gfx or build.capabilities)) or "-", level(build)
 
     def minimum_driver(self, device: Device, toolkit: Minor | None, catalog: Catalog) -> str:
         return "-"

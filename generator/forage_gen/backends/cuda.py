@@ -76,6 +76,9 @@ class CudaBackend(CpuBackend):
         sms = [_find_sm(part, catalog) for part in parts]
         return _device(filter(None, sms)) if all(sms) else None
 
+    def joined(self, devices: Iterable[Device]) -> Device:
+        return _device(sm for device in devices for sm in device.capabilities)
+
     def targets_for(self, machine: Machine, catalog: Catalog) -> Iterable[Device]:
         """After the GPUs' own SMs come earlier ones, for toolkits that lack those."""
         known = sorted((sm for sm in catalog.capabilities if not sm.suffix), reverse=True)

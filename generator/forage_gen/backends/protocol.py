@@ -15,10 +15,11 @@ class Device(NamedTuple):
 
     kind: str
     capabilities: tuple[Capability, ...] = ()
+    gfx: tuple[str, ...] = ()
 
     @property
     def targets(self) -> tuple[str, ...]:
-        return tuple(map(str, self.capabilities))
+        return self.gfx or tuple(map(str, self.capabilities))
 
     def __str__(self) -> str:
         return "_".join(self.targets) or self.kind
@@ -27,9 +28,12 @@ class Device(NamedTuple):
 class Backend(Protocol):
     # The `backend` of the JSON, and the name of its file in nix/lib/backends/ if it has one.
     kind: str
+    # The first recipe that builds for it.
+    recipe: int
     # The `kernels` loader's name for it.
     kernel_backend: str
-    # The axes that its builds cannot do without, and the one that strategies thin.
+    # The axes that its builds cannot do without, and the one that strategies thin. Where that is
+    # not among `axes`, a pin has one toolkit.
     axes: tuple[str, ...]
     toolkit_axis: str | None
     # Its key under `naming`, its template in each preset, and its own placeholders.
@@ -39,6 +43,9 @@ class Backend(Protocol):
 
     def parse_target(self, text: str, catalog: Catalog) -> Device | None:
         """The device that a value of `gpu_arch` names, if it is this backend's."""
+
+    def joined(self, devices: Iterable[Device]) -> Device:
+        """One device for the targets of all these."""
 
     def targets_for(self, machine: Machine, catalog: Catalog) -> Iterable[Device]:
         """The devices that would serve a machine, its own first. None, if it is another's."""

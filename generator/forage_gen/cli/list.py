@@ -39,13 +39,12 @@ _WIDEST_LABEL = 36
 
 class _GridRow(NamedTuple):
     device: Device
-    cuda: Minor | None
-    blas: str | None
+    toolkit: tuple[int, ...]
+    toolkit_name: str
+    blas: str
 
     def __str__(self) -> str:
-        return " ".join(
-            filter(None, (str(self.device), self.cuda and f"CUDA {self.cuda}", self.blas))
-        )
+        return " ".join(filter(None, (str(self.device), self.toolkit_name, self.blas)))
 
 
 # By row and CPU level: the torch versions that are built, of which an impossible cell has none.
@@ -57,7 +56,8 @@ def _marks_by_python(plan: Plan) -> dict[Minor, _Marks]:
 
     def mark(cell: Cell, *torch: Minor) -> None:
         marks = grids.setdefault(cell.python, {})
-        place = _GridRow(cell.gpu_arch, cell.cuda, cell.blas), cell.cpu_isa
+        row = _GridRow(cell.gpu_arch, cell.toolkit or (), cell.toolkit_name, cell.blas or "")
+        place = row, cell.cpu_isa
         marks[place] = marks.get(place, frozenset()).union(torch)
 
     for variant in plan.variants:
@@ -79,7 +79,7 @@ def _bands(widths: Mapping[str, int], room: int) -> list[list[str]]:
 
 
 def _grid(marks: _Marks, levels: Sequence[str | None]) -> Iterator[str]:
-    rows = sorted({row for row, _ in marks}, key=lambda r: (r.device, r.cuda or (), r.blas or ""))
+    rows = sorted({row for row, _ in marks})
     table: dict[_GridRow, dict[str, str]] = {row: {} for row in rows}
     widths: dict[str, int] = {}
     for (row, level), torch in sorted(marks.items(), key=lambda item: levels.index(item[0][1])):
@@ -180,7 +180,8 @@ def _cost(plan: Plan) -> str:
     if builds := sum(variant.compiles_torch for variant in plan.variants):
         return paragraph(describe_cost(cost, counted(builds, "torch build")))
     low, high = cost.dependency_hours
-    below = f" What it is built on takes {low} to {high} hours, unless a CUDA cache has that."
+    names = " with ".join(cost.dependencies)
+    below = f" Unless a CUDA cache has it, {names} takes {low} to {high} hours."
     return paragraph("No torch is compiled." + (below if high else ""))
 
 

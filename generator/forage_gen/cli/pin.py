@@ -53,6 +53,7 @@ def _rows(pin: Pin) -> dict[str, str]:
         "revision": _revision(pin),
         "torch": pin.torch,
         "CUDA": " ".join(map(str, pin.cuda)) or "none",
+        "ROCm": " ".join(map(str, (*pin.rocm, *pin.gfx))),
         "Python": " ".join(map(str, pin.python)),
         "overlays": " ".join(pin.overlays),
     }

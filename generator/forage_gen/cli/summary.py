@@ -39,7 +39,7 @@ def prebuilt_advice(plan: Plan) -> str:
 
 def describe_cost(cost: Cost, builds: str) -> str:
     low, high = cost.dependency_hours
-    below = f", including {low} to {high} for what torch is built on" if high else ""
+    below = f", including {low} to {high} for {', '.join(cost.dependencies)}" if high else ""
     return (
         f"Estimated for {builds}: {cost.hours[0]} to {cost.hours[1]} build hours on "
         f"{cost.cores} cores{below}. Memory: {cost.memory_per_job_gb:g} GB for each job, so "

@@ -352,6 +352,9 @@ class Pin(Fact):
     cuda: tuple[Minor, ...]
     python: tuple[Minor, ...]
     doubtful_python: tuple[Minor, ...] = ()
+    # Its one ROCm, and the targets that torch can be built for there.
+    rocm: tuple[Minor, ...] = ()
+    gfx: tuple[Gfx, ...] = ()
     last_modified: int | None = None
     overlays: tuple[str, ...] = ()
     # Without a url it is github:NixOS/nixpkgs.
@@ -452,6 +455,9 @@ class Dependency(Fact):
     once_per: tuple[Literal["python", "targets", "ptx"], ...] = ()
     from_torch: Minor | None = None
     under_wheel: bool = False
+    cached_for: tuple[Word, ...] = ()
+    gfx: tuple[tuple[Minor, tuple[Gfx, ...]], ...] = ()
+    provides: Label | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -530,3 +536,5 @@ class Catalog:
     cflags_refused_on_arm: tuple[str, ...] = ()
     inductor_min_capability: Capability | None = None
     job_memory_gb: Mapping[str, int] = field(default_factory=dict)
+    rocm_systems: tuple[LinuxSystem, ...] = ()
+    gfx_family: Mapping[str, str] = field(default_factory=dict)

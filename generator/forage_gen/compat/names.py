@@ -263,9 +263,7 @@ def find_gpu(text: str, catalog: Catalog) -> MachineGpu | None:
     return MachineGpu(text.strip(), None, amd.gfx) if amd else None
 
 
-def gpu_suggestion(
-    text: str, catalog: Catalog, also: Iterable[str] = (), amd: bool = True
-) -> str | None:
+def gpu_suggestion(text: str, catalog: Catalog, also: Iterable[str] = ()) -> str | None:
     """A sentence that names the GPUs, SMs or words of `also` that `text` may mean."""
     architectures = [
         str(capability)
@@ -276,7 +274,7 @@ def gpu_suggestion(
         return f"Name the SM: {', '.join(architectures)}."
     if re.search(r",\s*gpu:", text):
         return "Give each kind of GPU as a value of its own."
-    products: list[Gpu | AmdGpu] = [*catalog.gpus, *(catalog.amd_gpus.values() if amd else ())]
+    products: list[Gpu | AmdGpu] = [*catalog.gpus, *catalog.amd_gpus.values()]
     name = _gpu_name(text[:_LONGEST])
     if sm := near_sm(name, catalog.capabilities):
         return f"Did you mean `{sm}`?"

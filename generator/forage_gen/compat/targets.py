@@ -126,6 +126,8 @@ class Combination:
     # The release of a torch source that replaces the pin's.
     source: Minor | None = None
     multi_gpu: bool = True
+    # ROCm's libraries are compiled for `gfx` alone.
+    specialise_libraries: bool = False
     # False where only packages that need no torch are built.
     with_torch: bool = True
     # The build is known to be for the CPU or Apple's GPU.
@@ -148,6 +150,11 @@ class Combination:
     @property
     def is_rocm(self) -> bool:
         return bool(self.rocm or self.gfx)
+
+    @property
+    def backend(self) -> str:
+        """The kind of device that a package beside it is built for."""
+        return "rocm" if self.is_rocm else "cpu" if self.without_gpu else "cuda"
 
     @property
     def has_packages(self) -> bool:
@@ -266,6 +273,13 @@ def coverage(build: Combination, gpu: Capability, catalog: Catalog) -> Coverage 
     if any(runs_on(target, True, gpu, catalog) for target in build.ptx_targets):
         return "ptx"
     return None
+
+
+def gfx_coverage(build: Combination, gpu: str, catalog: Catalog) -> Coverage | None:
+    """Only nixpkgs' runtime loads code for another target than the GPU's own."""
+    if gpu in build.gfx:
+        return "exact"
+    return "cubin" if build.pin and catalog.gfx_family.get(gpu) in build.gfx else None
 
 
 def target_for(

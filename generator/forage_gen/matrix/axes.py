@@ -56,6 +56,9 @@ class AxisParser:
             )
         return version
 
+    def rocm(self, text: str) -> Minor:
+        return read_version(text, "rocm", 1, self.catalog.rocm)
+
     def blas(self, text: str) -> str:
         return one_of(self.catalog.blas, "BLAS")(text)
 
@@ -74,26 +77,28 @@ class AxisParser:
 
     def targets(self, text: str) -> Device:
         """A device that can stand in a list."""
-        if not (device := self.device(text)).capabilities:
-            raise BadValue("only SMs can stand here", f"Put `{text}` beside the list of SMs.")
+        if not (device := self.device(text)).targets:
+            raise BadValue("only GPUs can stand here", f"Put `{text}` beside the list of GPUs.")
         return device
 
     def _no_such_gpu(self, text: str) -> BadValue:
-        choices = "Write `cpu`, `mps`, an SM such as `sm90`, or an NVIDIA GPU such as `H100`."
+        choices = "Write `cpu`, `mps`, a target such as `sm90` or `gfx942`, or a GPU's name."
         if "ptx" in text.lower():
             fix = "Name the SM alone, and set `ptx: true` under `build`."
         elif "," in text:
             fix = f"Write several values as a list: [{text}]."
-        elif (gpu := find_gpu(text, self.catalog)) and gpu.gfx:
-            fix = f"That is AMD's {gpu.gfx}, and no recipe builds for ROCm. {choices}"
+        elif len(words := text.split()) > 1 and all(find_gpu(w, self.catalog) for w in words):
+            fix = f"Write several values as a list: [{', '.join(words)}]."
         else:
-            fix = gpu_suggestion(text, self.catalog, ["cpu", "mps"], amd=False) or choices
+            fix = gpu_suggestion(text, self.catalog, ["cpu", "mps"]) or choices
         return BadValue("there is no such GPU or SM", fix)
 
 
 def gpu_names(catalog: Catalog) -> list[object]:
     """Completions for one GPU."""
-    return [*catalog.capabilities, *everyday_names(catalog.gpus)]
+    gfx = dict.fromkeys(target for pin in catalog.pins.values() for target in pin.gfx)
+    names = (*everyday_names(catalog.gpus), *everyday_names(catalog.amd_gpus.values()))
+    return [*catalog.capabilities, *gfx, *names]
 
 
 def _pythons(catalog: Catalog) -> list[Minor]:
@@ -103,8 +108,8 @@ def _pythons(catalog: Catalog) -> list[Minor]:
 AXIS_KEYS = {
     "python": Key("Python versions, such as 3.13.", Many(Scalar(hints=_pythons))),
     "gpu_arch": Key(
-        "`cpu`, `mps`, an SM such as sm90, or a GPU such as H100. "
-        "A list within the list is one build for several SMs.",
+        "`cpu`, `mps`, a target such as sm90 or gfx942, or a GPU such as H100 or MI300X. "
+        "A list within the list is one build for several GPUs of one vendor.",
         Many(Many(Scalar(hints=lambda catalog: ["cpu", "mps", *gpu_names(catalog)]))),
     ),
     "cpu_isa": Key(
@@ -113,6 +118,10 @@ AXIS_KEYS = {
     "cuda": Key(
         "CUDA toolkits, such as 12.8. Builds without CUDA ignore it.",
         Many(Scalar(hints=lambda catalog: catalog.toolkits)),
+    ),
+    "rocm": Key(
+        "ROCm versions, such as 6.4. Without it, a build for AMD's GPUs has its pin's.",
+        Many(Scalar(hints=lambda catalog: catalog.rocm)),
     ),
     "torch": Key(
         "torch versions, such as 2.9. It chooses among the pins, and extends the names.",
@@ -130,9 +139,19 @@ def _several_gpus(doc: YamlReader, node: Node, spellings: AxisParser) -> Located
         doc.wrong_shape(node, "gpu_arch", "a list of one SM or more", "Write [[sm80, sm90]].")
     if not found or len(found) < len(written):
         return None
-    targets = sorted({target for item in found for target in item.value.capabilities})
-    device = Device(found[0].value.kind, tuple(targets))
-    return Located(device, f"[{', '.join(item.text for item in found)}]", doc.place(node))
+    texts = ", ".join(item.text for item in found)
+    if len(kinds := {item.value.kind for item in found}) > 1:
+        doc.report(
+            node,
+            "gpu-vendors-mixed",
+            "gpu_arch",
+            f"one build for {texts}",
+            "a torch has either CUDA or ROCm",
+            "Give each vendor's GPUs a list of their own, as in [[sm80, sm90], [gfx90a, gfx942]].",
+        )
+        return None
+    device = BACKENDS[kinds.pop()].joined(item.value for item in found)
+    return Located(device, f"[{texts}]", doc.place(node))
 
 
 def _axis(

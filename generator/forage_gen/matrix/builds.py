@@ -22,6 +22,9 @@ BUILD_KEYS = {
     "source": Key("`prebuilt` for an official binary, or a version or fork to compile.", SOURCE),
     "patches": Key("Patches for torch, or by name for what it is built on.", PATCHES, recipe=2),
     "multi_gpu": Key("`false` leaves NCCL and NVSHMEM out.", BOOLEAN, recipe=2),
+    "specialise_libraries": Key(
+        "Compile ROCm's libraries for these GPUs alone.", BOOLEAN, recipe=2
+    ),
     "memory_per_job": Key("What one compiler of torch needs, such as 5G.", recipe=2),
     "blas": Key("The BLAS library. The default is OpenBLAS, for the CPU level.", BLAS),
     "ptx": Key("Also embed PTX for the highest SM, so that later GPUs can compile it.", BOOLEAN),

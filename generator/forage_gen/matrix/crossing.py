@@ -5,7 +5,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from forage_gen.backends import Device
+from forage_gen.backends import BACKENDS, Device
 from forage_gen.base.problems import Problem, error
 from forage_gen.matrix.spec import AXES, OPTIONAL_AXES, Axes, Cell, Match, axes_for
 
@@ -23,7 +23,8 @@ def _factors(axes: Axes) -> Iterator[list[list[Any]]]:
     def factor(axis: str, device: Device) -> list[Any]:
         if axis == "gpu_arch":
             return [device]
-        used = axis in axes_for(device) or (axis in OPTIONAL_AXES and axis in axes)
+        optional = (*OPTIONAL_AXES, BACKENDS[device.kind].toolkit_axis)
+        used = axis in axes_for(device) or (axis in optional and axis in axes)
         return values[axis] if used else [None]
 
     for device in values["gpu_arch"]:

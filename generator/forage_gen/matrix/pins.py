@@ -12,6 +12,7 @@ from forage_gen.compat.facts import (
     NAR_HASH,
     REV,
     TORCH_VERSION,
+    Gfx,
     NarHash,
     Pin,
     PinName,
@@ -61,6 +62,8 @@ PIN_KEYS = {
     "torch": Key("Its torch version.", Scalar(TORCH_VERSION), "2.9.1"),
     "cuda": Key("The CUDA versions that its torch can use.", Many(TEXT), "[12.8]"),
     "python": Key("The Python versions that its torch can use.", Many(TEXT), "[3.13]"),
+    "rocm": Key("Its one ROCm version.", Many(TEXT)),
+    "gfx": Key("The AMD targets that its torch can be built for.", Many(TEXT)),
     "measured": Key("Whether Nix evaluated torch on each of those, as `pin add` does.", BOOLEAN),
     "overlays": Key("Your own Nix files, each an overlay of this nixpkgs.", Many(TEXT)),
 }
@@ -80,7 +83,11 @@ def read_pins(doc: YamlReader, node: Node | None, spellings: AxisParser) -> dict
         for field, parse in _SCALARS.items():
             if found := doc.value(fields.get(field), field, parse):
                 values[field] = found.value
+        if len(rocm := doc.values(fields.get("rocm"), "rocm", spellings.rocm)) > 1:
+            doc.wrong_shape(fields["rocm"], "rocm", "one version", "Keep that of `rocmPackages`.")
         pins[name] = Pin(
+            rocm=rocm,
+            gfx=doc.values(fields.get("gfx"), "gfx", _parser(Gfx)),
             name=name,
             cuda=tuple(sorted(doc.values(fields.get("cuda"), "cuda", spellings.any_cuda))),
             python=tuple(sorted(doc.values(fields.get("python"), "python", spellings.python))),

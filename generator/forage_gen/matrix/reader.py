@@ -1,12 +1,13 @@
 """Reading matrix.yaml into a Spec."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from yaml import MappingNode, Node
 
+from forage_gen.backends import BACKENDS
 from forage_gen.base.problems import InputError, Problem, errors
 from forage_gen.base.suggestions import BadValue, nearest, one_of
 from forage_gen.base.versions import Minor
@@ -46,7 +47,7 @@ from forage_gen.matrix.outputs import (
 )
 from forage_gen.matrix.packages import PACKAGES, read_packages
 from forage_gen.matrix.pins import PIN_KEYS, read_pins
-from forage_gen.matrix.recipes import RECIPE, MatrixReader
+from forage_gen.matrix.recipes import RECIPE, MatrixReader, recipe_too_old
 from forage_gen.matrix.spec import AXES, FLEET_STRATEGIES, STRATEGIES, Axes, Member, Settings, Spec
 
 FORMAT_VERSION = 1
@@ -155,6 +156,12 @@ def _with_python(
     return axes
 
 
+def _beyond_recipe(axes: Axes, recipe: int) -> Iterator[Problem]:
+    for item in axes.get("gpu_arch", ()):
+        if (needed := BACKENDS[item.value.kind].recipe) > recipe:
+            yield recipe_too_old(f"`{item.text}` in `gpu_arch`", needed, recipe).at(item.location)
+
+
 def read_spec(
     path: Path, catalog: Catalog, locked: Mapping[str, Pin] | None = None, recipe: int = RECIPE
 ) -> ParsedMatrix:
@@ -207,6 +214,8 @@ def read_spec(
     within_limit(doc, top.get("matrix"), "matrix", axes, count(axes))
     exclude = [read_match(doc, n, "exclude", spellings) for n in doc.items(top.get("exclude"))]
     include = read_includes(doc, top.get("include"), axes, spellings)
+    for crossed_axes in (axes, *(entry.axes for entry in include)):
+        doc.problems += _beyond_recipe(crossed_axes, recipe)
     overrides = [read_override(doc, node, spellings) for node in doc.items(top.get("overrides"))]
     packages = read_packages(doc, top.get("packages"), spellings)
     publish_torch = doc.get(top.get("publish_torch"), "publish_torch", boolean) is not False

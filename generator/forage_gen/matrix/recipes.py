@@ -7,7 +7,7 @@ from typing import NamedTuple
 from yaml import Node
 
 from forage_gen.base.files import read_bytes
-from forage_gen.base.problems import Location
+from forage_gen.base.problems import Location, Problem, error
 from forage_gen.base.yaml_reader import Located, YamlReader
 
 # The version of all text that ends up inside a derivation, for a new project.
@@ -21,8 +21,9 @@ UPGRADE = (
 NEWS = {
     2: "a build that is installed with Flox brings its Python and dependencies, `nix develop` "
     "finds the NVIDIA driver outside NixOS, AVX-512 builds multiply matrices with AVX-512, "
-    "builds for a B300 or a GB10 have all of torch's kernels, and the matrix can have "
-    "`environments`, `packages`, `patches` and another `source`",
+    "builds for a B300 or a GB10 have all of torch's kernels, a build fits its jobs to the "
+    "builder's memory, and the matrix can have AMD's GPUs, `environments`, `packages`, "
+    "`patches` and another `source`",
 }
 
 
@@ -42,6 +43,11 @@ def offer(recipe: int) -> str:
         f"This project stays at recipe {recipe}, so nothing is rebuilt. "
         f"Under recipe {RECIPE}, {news}. {UPGRADE}"
     )
+
+
+def recipe_too_old(what: str, needed: int, recipe: int) -> Problem:
+    constraint = f"it needs recipe {needed}, and this project is at recipe {recipe}"
+    return error("recipe-too-old", "recipe", detected=what, constraint=constraint, fix=UPGRADE)
 
 
 class Source(NamedTuple):
@@ -67,5 +73,4 @@ class MatrixReader(YamlReader):
 
     def needs_recipe(self, recipe: int, node: Node | None, what: str) -> None:
         if self.recipe < recipe:
-            constraint = f"it needs recipe {recipe}, and this project is at recipe {self.recipe}"
-            self.report(node, "recipe-too-old", "recipe", what, constraint, UPGRADE)
+            self.problems.append(recipe_too_old(what, recipe, self.recipe).at(self.place(node)))

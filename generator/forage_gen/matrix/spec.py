@@ -13,6 +13,7 @@ from forage_gen.catalog.kernel_builds import BuilderPin
 from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Pin
 from forage_gen.compat.machine import Machine
+from forage_gen.compat.targets import label
 from forage_gen.matrix.caches import Cache
 from forage_gen.matrix.recipes import RECIPE, Source
 
@@ -33,6 +34,7 @@ class Cell(NamedTuple):
     cuda: Minor | None = None
     torch: Minor | None = None
     blas: str | None = None
+    rocm: Minor | None = None
 
     def __str__(self) -> str:
         return " ".join(f"{k}={value}" for k, value in self._asdict().items() if value is not None)
@@ -46,10 +48,22 @@ class Cell(NamedTuple):
         axis = self.backend.toolkit_axis
         return getattr(self, axis) if axis else None
 
+    @property
+    def toolkit_name(self) -> str:
+        """Such as `CUDA 12.8`. Empty without one."""
+        return f"{label(str(self.backend.toolkit_axis))} {self.toolkit}" if self.toolkit else ""
+
     def with_toolkit(self, version: Minor | None) -> "Cell":
         axis = self.backend.toolkit_axis
         change: dict[str, Any] = {axis: version} if axis else {}
         return self._replace(**change)
+
+    def on_pin(self, pin: Pin) -> "Cell":
+        """With the pin's toolkit, where the cell needs one and names none."""
+        axis = self.backend.toolkit_axis
+        if axis is None or getattr(self, axis):
+            return self
+        return self.with_toolkit(next(iter(getattr(pin, axis)), None))
 
 
 AXES = Cell._fields
@@ -88,6 +102,7 @@ class Settings:
     source: str | Source = SOURCES[0]
     patches: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     multi_gpu: bool = True
+    specialise_libraries: bool = False
     # In MiB. None is the catalog's figure.
     memory_per_job: int | None = None
     others: Mapping[str, object] = field(default_factory=dict)

@@ -18,6 +18,9 @@ from forage_gen.plan.prebuilt import binary_cell, binary_settings, ignored_setti
 from forage_gen.plan.stack import NO_STACK, Stack, judged, purposeless, request
 from forage_gen.plan.variants import TorchSource, Variant, combination
 
+# The axes that a cell may leave to its pin and its settings.
+_FROM_PIN = ("torch", "blas", "rocm")
+
 
 class ResolvedCell(NamedTuple):
     """A cell's variant and warnings, or no variant and the errors that rule it out.
@@ -47,7 +50,8 @@ class _Offer(NamedTuple):
 
 def _view(cell: Cell, offer: _Offer) -> Cell:
     """The cell as the `match` of a package or an environment sees it."""
-    return cell._replace(torch=offer.source.line, blas=cell.blas or offer.settings.nominal_blas)
+    blas = cell.blas or offer.settings.nominal_blas
+    return cell.on_pin(offer.pin)._replace(torch=offer.source.line, blas=blas)
 
 
 class CellResolver:
@@ -58,7 +62,7 @@ class CellResolver:
         self.catalog = catalog
         self.used_overrides: set[int] = set()
         self._spellings = AxisParser(catalog)
-        self._overrides = Matcher([o.match for o in spec.overrides], ignoring=("torch", "blas"))
+        self._overrides = Matcher([o.match for o in spec.overrides], ignoring=_FROM_PIN)
         self._known_offers: dict[object, dict[str, _Offer]] = {}
 
     def resolve(
@@ -72,7 +76,10 @@ class CellResolver:
         self, cell: Cell, nixpkgs: tuple[str, ...], arm_hosted: dict[Device, str]
     ) -> ResolvedCell:
         spec, catalog, offers = self.spec, self.catalog, self._offers(cell, nixpkgs)
-        builds = {name: combination(cell, o.pin, o.settings, catalog) for name, o in offers.items()}
+        builds = {
+            name: combination(cell.on_pin(offer.pin), offer.pin, offer.settings, catalog)
+            for name, offer in offers.items()
+        }
         asked = {
             name: request(spec, _view(cell, offer), offer.settings, catalog)
             for name, offer in offers.items()
@@ -93,6 +100,7 @@ class CellResolver:
         if pin and cell.blas not in (None, catalog.default_blas, settings.blas):
             problems = [_contradiction(cell, settings, catalog)]
         elif pin:
+            cell = cell.on_pin(pin)
             variant = self._variant(cell, offer, stack, tuple(problems))
             problems += ignored_settings(settings) if variant.prebuilt else ()
             if cell.gpu_arch in arm_hosted and variant.isa and not variant.isa.is_arm:
@@ -146,7 +154,8 @@ class CellResolver:
     def _offers(self, cell: Cell, nixpkgs: tuple[str, ...]) -> dict[str, _Offer]:
         """By pin, in order of preference. Cells that the same overrides may match share them."""
         level_blas = self._level_blas(cell)
-        key = (self._overrides(cell), nixpkgs, cell.torch, cell.blas, level_blas)
+        left = (cell.gpu_arch.kind, cell.torch, cell.blas, cell.rocm)
+        key = (self._overrides(cell), nixpkgs, left, level_blas)
         if (offers := self._known_offers.get(key)) is None:
             offers = self._known_offers[key] = {}
             view = cell._replace(blas=cell.blas or self.spec.build.blas)
@@ -154,7 +163,7 @@ class CellResolver:
                 pin = self.catalog.pins[name]
                 # An override may match on `torch`, so the settings can differ from pin to pin.
                 torch = cell.torch or TorchSource.of(self.spec.build, pin).line
-                settings = self._settings(view._replace(torch=torch), cell.blas)
+                settings = self._settings(view.on_pin(pin)._replace(torch=torch), cell.blas)
                 if level_blas and not settings.asked_blas and settings.source != PREBUILT:
                     settings = replace(settings, blas=level_blas, asked_blas=settings.blas)
                 offers[name] = _Offer(pin, TorchSource.of(settings, pin), settings)

@@ -22,6 +22,7 @@ class Cost(NamedTuple):
     store_gb: tuple[int, int]
     scratch_gb: int
     disk_gb: int
+    dependencies: tuple[str, ...]
     dependency_hours: tuple[int, int]
     cores: int
     memory_per_job_gb: float
@@ -74,6 +75,10 @@ def _compiles(variant: Variant, row: Dependency) -> bool:
         return False
     if row.from_torch and variant.pin.torch_minor < row.from_torch:
         return False
+    settings = variant.settings
+    is_specialised = settings.specialise_libraries and "targets" in row.once_per
+    if variant.cell.gpu_arch.kind in row.cached_for:
+        return bool(is_specialised or settings.patches.get(row.attribute))
     if not variant.stack.with_torch:
         return row.shared
     return row.under_wheel or not variant.prebuilt
@@ -111,11 +116,11 @@ def estimate(variants: Sequence[Variant], catalog: Catalog, built: Sequence[Vari
     """The cost of these variants' torches, and of what they need and the `built` ones do not."""
     figures, have = catalog.estimates, {id(variant) for variant in built}
     below = [
-        build.minutes
+        build
         for build in dependency_builds((*built, *variants), catalog)
         if id(build.variants[0]) not in have
     ]
-    low, high = (round(sum(minutes[end] for minutes in below) / 60) for end in (0, 1))
+    low, high = (round(sum(build.minutes[end] for build in below) / 60) for end in (0, 1))
     each = [build_hours(variant, figures) for variant in variants]
     count = sum(variant.stack.with_torch for variant in variants)
     scratch = figures.scratch_gb if any(variant.compiles_torch for variant in variants) else 0
@@ -132,6 +137,7 @@ def estimate(variants: Sequence[Variant], catalog: Catalog, built: Sequence[Vari
         store_gb=(figures.store_gb[0] * count, figures.store_gb[1] * count),
         scratch_gb=scratch,
         disk_gb=figures.store_gb[1] * count + scratch,
+        dependencies=tuple(dict.fromkeys(build.dependency.name for build in below)),
         dependency_hours=(low, high),
         cores=figures.cores,
         memory_per_job_gb=round(memory / MIB_PER_GB, 1),

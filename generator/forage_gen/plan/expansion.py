@@ -36,7 +36,7 @@ def dead_include(failed: Sequence[ResolvedCell], location: Location) -> list[Pro
 
 def _is_about(problem: Problem, axis: str, value: object) -> bool:
     named = problem.about.get(axis)
-    return named in value.capabilities if isinstance(value, Device) else named == value
+    return str(named) in value.targets if isinstance(value, Device) else named == value
 
 
 def dead_values(

@@ -161,11 +161,25 @@ def _with_kernels(plan: Plan, projects: Sequence["KernelProject"], problems: lis
     return replace(plan, kernels=kernels, packages=(*plan.packages, *packages))
 
 
+def with_rocm(locked: Mapping[str, Pin], catalog: Catalog) -> dict[str, Pin]:
+    """A pin that was locked without its ROCm has that of the catalog's at the same revision."""
+    known, about = {pin.rev: pin for pin in catalog.pins.values()}, {"rocm", "gfx"}
+    return {
+        name: replace(
+            pin, rocm=same.rocm, gfx=same.gfx, inferred=pin.inferred | (same.inferred & about)
+        )
+        if not pin.rocm and (same := known.get(pin.rev))
+        else pin
+        for name, pin in locked.items()
+    }
+
+
 def make_plan(path: Path, catalog: Catalog, lock: Lock, recipe: int) -> Plan:
     """Raises InputError if a file is malformed, and ForageError if the builds are impossible."""
     if lock.default_pin in lock.pins:
         catalog = replace(catalog, default_pin=lock.default_pin)
-    spec, catalog, problems, can_judge = read_spec(path, catalog, lock.pins, recipe)
+    locked = with_rocm(lock.pins, catalog)
+    spec, catalog, problems, can_judge = read_spec(path, catalog, locked, recipe)
     projects: list[KernelProject] = []
     if spec.kernels:
         from forage_gen.plan.kernels.projects import read_projects

@@ -10,7 +10,16 @@ from forage_gen.matrix.spec import PREBUILT, Cell, Settings
 from forage_gen.plan.stack import carries_over, merged_stack
 from forage_gen.plan.variants import TorchSource, Variant, combination
 
-_COMPILE_ONLY = ("ptx", "cflags", "env", "extend", "system_features", "patches")
+_COMPILE_ONLY = (
+    "ptx",
+    "cflags",
+    "env",
+    "extend",
+    "system_features",
+    "patches",
+    "memory_per_job",
+    "specialise_libraries",
+)
 
 
 def binary_cell(cell: Cell, source: TorchSource, catalog: Catalog) -> Cell:
@@ -68,7 +77,7 @@ def alternative(variant: Variant, catalog: Catalog) -> Variant | None:
     if (
         not variant.compiles_torch
         or source.line != variant.pin.torch_minor
-        or (cell.cuda and not wheel)
+        or (cell.toolkit and not (cell.cuda and wheel))
     ):
         return None
     cell = cell.with_toolkit(wheel.cuda if wheel else None)

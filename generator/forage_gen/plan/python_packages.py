@@ -13,9 +13,18 @@ from forage_gen.plan.packages import Origin, Package, Row, Section, flattened, g
 from forage_gen.plan.stack import uses_torch
 from forage_gen.plan.variants import Variant, name_beside
 
-_SECTION = Section("Packages", ("Python", "Version", "GPU", "CPU", "CUDA", "Minimum driver"))
+_SECTION = Section("Packages", ("Python", "Version", "GPU", "CPU", "Toolkit", "Minimum driver"))
 # What a package without torch takes from its variant, in the variant's record and in its inputs.
-_HARDWARE = ("system", "python", "cuda", "targets", "multi_gpu", "recipe")
+_HARDWARE = (
+    "system",
+    "python",
+    "cuda",
+    "rocm",
+    "targets",
+    "multi_gpu",
+    "specialise_libraries",
+    "recipe",
+)
 _WITH_FLAGS = ("cpu_isa", "catalog", "cflags")
 
 
@@ -67,8 +76,7 @@ def stack_inputs(names: Iterable[str], torch: Package, catalog: Catalog) -> Row:
 
 def _inputs_without_torch(has_flags: bool, torch: Package, record: Row, catalog: Catalog) -> Row:
     """What a package takes from its variant, where a rebuilt torch does not stand for that."""
-    device: Any = torch.settings.get(str(record["backend"]), {})
-    values = {**record, **(torch.inputs or {}), "targets": list(device.get("capabilities", ()))}
+    values = {**record, **(torch.inputs or {}), "targets": record["gpu_arch"]}
     keys = (*_HARDWARE, *(_WITH_FLAGS if has_flags else ()))
     patches: Mapping[str, Any] = torch.settings.get("patches") or {}  # type: ignore[assignment]
     shared = {row.attribute: row.shared for row in catalog.dependencies.values()} | {"torch": False}

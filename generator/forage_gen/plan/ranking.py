@@ -4,14 +4,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from forage_gen.backends import BACKENDS
 from forage_gen.base.problems import Problem, error, errors, warning
 from forage_gen.base.versions import Minor
 from forage_gen.compat.facts import Catalog, JetPack
 from forage_gen.compat.jetsons import jetpack_of
 from forage_gen.compat.machine import Machine
+from forage_gen.compat.rules.rocm_pin import pins_for
 from forage_gen.compat.rules.running import TOOLKIT_LACKS_GPU, build_against_cpu, judge_run
-from forage_gen.compat.targets import Combination
+from forage_gen.compat.targets import Combination, label, listed
+from forage_gen.matrix.recipes import UPGRADE
 from forage_gen.plan.variants import Variant
+
+GPU_IDLE = "select-gpu-idle"
+# Only warnings, yet any build without them is the better choice.
+FAULTS = (TOOLKIT_LACKS_GPU, GPU_IDLE)
 
 
 class Rank(NamedTuple):
@@ -42,13 +49,37 @@ class Fit(NamedTuple):
     key: Rank
 
 
-def _device_problems(variant: Variant, machine: Machine) -> list[Problem]:
-    if variant.capabilities and not machine.gpus:
+def _idle_gpu(variant: Variant, machine: Machine, catalog: Catalog) -> Problem:
+    """Only a warning: an AMD GPU may be a processor's graphics, for which nothing builds."""
+    targets = list(dict.fromkeys(gfx for _, gfx in machine.amd_gpus))
+    pins = [pin.name for pin in pins_for(targets, catalog)]
+    if variant.recipe < BACKENDS["rocm"].recipe:
+        fix = f"Recipe {BACKENDS['rocm'].recipe} builds for AMD's GPUs. {UPGRADE}"
+    elif variant.pin.name in pins:
+        own = [gfx if gfx in variant.pin.gfx else catalog.gfx_family[gfx] for gfx in targets]
+        fix = f"Add `{'_'.join(dict.fromkeys(own))}` to `gpu_arch`."
+    elif pins:
+        fix = f"It can be built for on {listed(pins)}. Add one of those to `nixpkgs`."
+    else:
+        fix = f"No pin builds for {listed(targets)}. Leave out a GPU that only drives a display."
+    return warning(
+        GPU_IDLE,
+        "gpu_arch",
+        detected=f"a CPU build on a machine with {machine.amd_gpus[0][0]}",
+        constraint="that GPU stays idle",
+        fix=fix,
+    )
+
+
+def _device_problems(variant: Variant, machine: Machine, catalog: Catalog) -> list[Problem]:
+    axis = variant.cell.backend.toolkit_axis
+    kind = label(axis) if axis else "CPU"
+    if axis and not machine.gpus:
         return [
             error(
                 "select-wrong-device",
                 "gpu_arch",
-                detected="a CUDA build on a machine without a GPU",
+                detected=f"a {kind} build on a machine without a GPU",
                 constraint="such a machine gets a CPU build",
                 fix="Add `cpu` to `gpu_arch`.",
             )
@@ -60,20 +91,12 @@ def _device_problems(variant: Variant, machine: Machine) -> list[Problem]:
             error(
                 "select-wrong-device",
                 "gpu_arch",
-                detected="a CPU build on a machine with a GPU",
+                detected=f"a {kind} build on a machine with {'an NVIDIA' if axis else 'a'} GPU",
                 constraint=f"it would leave {others[0]} idle",
                 fix="Use a CUDA build.",
             )
         ]
-    return [
-        warning(
-            "select-gpu-idle",
-            "gpu_arch",
-            detected=f"a CPU build on a machine with {machine.gpus[0]}",
-            constraint="the recipes build no ROCm torch, so this GPU stays idle",
-            fix="For the GPU, use nixpkgs' `torchWithRocm`.",
-        )
-    ]
+    return [] if axis else [_idle_gpu(variant, machine, catalog)]
 
 
 def _newest_first(version: Minor | None) -> int:
@@ -115,11 +138,14 @@ class Fitter:
 
     def _on_gpus(self, variant: Variant) -> _OnGpus:
         machine, catalog, sms = self._machine, self._catalog, variant.capabilities
-        cuda, ptx = variant.cell.cuda, variant.settings.ptx
-        if (key := (cuda, sms, ptx, variant.pin.name, variant.prebuilt)) not in self._known:
+        cell, ptx = variant.cell, variant.settings.ptx
+        key = (cell.toolkit, cell.gpu_arch, ptx, variant.pin.name, variant.prebuilt)
+        if key not in self._known:
             build = Combination(
-                cuda=cuda,
+                cuda=cell.cuda,
                 capabilities=sms,
+                rocm=cell.rocm,
+                gfx=cell.gpu_arch.gfx,
                 ptx=ptx,
                 pin=variant.pin,
                 prebuilt=variant.prebuilt,
@@ -143,10 +169,10 @@ class Fitter:
         machine, catalog, gpus = self._machine, self._catalog, self._on_gpus(variant)
         level = Combination(cpu_isa=variant.isa, system=variant.system)
         on_cpu = build_against_cpu(level, machine, catalog)
-        problems = (*_device_problems(variant, machine), *on_cpu, *gpus.problems)
+        problems = (*_device_problems(variant, machine, catalog), *on_cpu, *gpus.problems)
         lacking, doubts, untested = variant.doubts
         key = Rank(
-            fault=int(any(problem.rule == TOOLKIT_LACKS_GPU for problem in problems)),
+            fault=int(any(problem.rule in FAULTS for problem in problems)),
             caveat=int(bool(problems)),
             inexact_gpus=gpus.inexact,
             lacking=lacking,
@@ -158,7 +184,7 @@ class Fitter:
             torch=_newest_first(variant.source.line),
             ptx_gpus=gpus.by_ptx,
             sm_distance=gpus.distance,
-            sms=len(variant.capabilities),
+            sms=len(variant.cell.gpu_arch.targets),
             blas=int(variant.settings.nominal_blas != catalog.default_blas),
         )
         return Fit(variant, problems, not errors(problems), key)

@@ -58,7 +58,7 @@ def _cells(
     torches = distinct(spec.axes, "torch")
     torches = [catalog.pins[pin].torch_minor] if pin and torches else torches or [None]
     libraries = dict.fromkeys((*(distinct(spec.axes, "blas") or [None]), catalog.default_blas))
-    for device in devices_for(machine, catalog):
+    for device in devices_for(machine, catalog, spec.recipe):
         backend = BACKENDS[device.kind]
         isas = _levels(spec, variants, machine, catalog) if "cpu_isa" in backend.axes else [None]
         axis, pins = backend.toolkit_axis, catalog.pins.values()
@@ -70,8 +70,8 @@ def _cells(
 
 def _entry(cell: Cell, pin: str | None) -> MatrixEntry:
     entry: MatrixEntry = {axis: str(value) for axis, value in cell._asdict().items() if value}
-    if len(cell.gpu_arch.capabilities) > 1:
-        entry["gpu_arch"] = [list(map(str, cell.gpu_arch.capabilities))]
+    if len(cell.gpu_arch.targets) > 1:
+        entry["gpu_arch"] = [list(cell.gpu_arch.targets)]
     return entry | ({"nixpkgs": pin} if pin else {})
 
 

@@ -46,6 +46,9 @@ def _why_worse(other: Fit, best: Fit, machine: Machine) -> str:
     part = next(
         (p for p, a, b in zip(Rank._fields, other.key, best.key, strict=True) if a != b), ""
     )
+    if part == "fault" and not theirs.cell.toolkit:
+        return "It leaves the GPU idle"
+    toolkit = theirs.cell.toolkit_name
     if part == "caveat":
         return f"It has a caveat ({other.problems[0].detected})"
     level = (
@@ -54,15 +57,15 @@ def _why_worse(other: Fit, best: Fit, machine: Machine) -> str:
         else "It needs more of the CPU"
     )
     return {
-        "fault": f"Its toolkit does not know the GPU (CUDA {theirs.cell.cuda})",
+        "fault": f"Its toolkit does not know the GPU ({toolkit})",
         "inexact_gpus": f"It runs, but {theirs.cell.gpu_arch} is not the exact SM",
         "lacking": f"It lacks {', '.join(theirs.stack.impossible)}",
         "isa": f"{level} ({theirs.cell.cpu_isa or theirs.system})",
         "doubts": "Building it has more warnings",
-        "untested": f"PyTorch does not test its toolkit (CUDA {theirs.cell.cuda})",
-        "cuda": f"It has an older toolkit (CUDA {theirs.cell.cuda})"
+        "untested": f"PyTorch does not test its toolkit ({toolkit})",
+        "cuda": f"It has an older toolkit ({toolkit})"
         if (theirs.cell.toolkit or ()) < (ours.cell.toolkit or ())
-        else f"Its toolkit is further from the driver (CUDA {theirs.cell.cuda})",
+        else f"Its toolkit is further from the driver ({toolkit})",
         "python": f"It has an older Python than {ours.cell.python}",
         "torch": f"It has an older torch ({theirs.source.line})",
         "ptx_gpus": "The driver would have to compile its PTX",

@@ -28,7 +28,7 @@ from forage_gen.plan.packages import (
 from forage_gen.plan.python_packages import python_packages, set_settings, stack_inputs
 from forage_gen.plan.variants import Variant, combination
 
-BUILDS = Section("Builds", ("Python", "torch", "GPU", "CPU", "CUDA", "Minimum driver"))
+BUILDS = Section("Builds", ("Python", "torch", "GPU", "CPU", "Toolkit", "Minimum driver"))
 
 _RENAMING = "Put what tells them apart into a `naming` template, or exclude one."
 # The settings that a variant's record already gives, or that enter no derivation. Any other is
@@ -37,18 +37,20 @@ _NOT_INPUTS = {
     *("nixpkgsSrc", "name", "system", "pin", "python", "blas", "backend"),
     *("description", "torchInName", "companions", "packages"),
 }
-_IN_RECORD = ("version", "capabilities", "isa")
+_SWITCHES = ("ptx", "specialiseLibraries")
+_IN_RECORD = ("version", "capabilities", "gfx", "isa")
 
 
 def cell_record(cell: Cell) -> Row:
     return {
         "python": str(cell.python),
-        "gpu_arch": list(map(str, cell.gpu_arch.capabilities)),
+        "gpu_arch": list(cell.gpu_arch.targets),
         "cpu_isa": cell.cpu_isa,
         "cuda": cell.cuda and str(cell.cuda),
         "torch": cell.torch and str(cell.torch),
         "blas": cell.blas,
         "backend": cell.gpu_arch.kind,
+        **({"rocm": str(cell.rocm)} if cell.rocm else {}),
     }
 
 
@@ -136,7 +138,8 @@ def torch_inputs(settings: Mapping[str, Any]) -> Row:
     """A torch's row in the lock. `catalog` stands for the settings that are not the user's."""
     rest = {key: value for key, value in settings.items() if key not in _NOT_INPUTS}
     hardware = {key: value for kind in BACKENDS for key, value in rest.pop(kind, {}).items()}
-    ptx, libraries = hardware.pop("ptx", None), hardware.pop("libraries", None)
+    switches = {_snake_case(key): True for key in _SWITCHES if hardware.pop(key, None)}
+    libraries = hardware.pop("libraries", None)
     words = [hardware.pop(key, None) for key in ("flags", "features")]
     facts = (
         *(" ".join(found) if isinstance(found, tuple) else found for found in words),
@@ -149,13 +152,13 @@ def torch_inputs(settings: Mapping[str, Any]) -> Row:
         rest["env"] = {name: value for name, value in rest["env"].items() if name != "USE_CUDNN"}
     nested = flattened({key: rest.pop(key, None) for key in ("source", "patches")})
     own = nested | {_snake_case(key): _stored(value) for key, value in rest.items() if value != {}}
-    return {"catalog": _facts_digest(facts), **({"ptx": True} if ptx else {}), **own}
+    return {"catalog": _facts_digest(facts), **switches, **own}
 
 
 def torch_packages(variants: Iterable[Variant], spec: Spec, catalog: Catalog) -> Iterator[Package]:
     @cache
-    def toolkit_cells(device: Device, toolkit: Minor | None) -> tuple[str, str]:
-        return str(toolkit or "-"), BACKENDS[device.kind].minimum_driver(device, toolkit, catalog)
+    def minimum_driver(device: Device, toolkit: Minor | None) -> str:
+        return BACKENDS[device.kind].minimum_driver(device, toolkit, catalog)
 
     for variant in variants:
         cell, record, blas = variant.cell, _record(variant), variant.settings.blas
@@ -190,7 +193,8 @@ def torch_packages(variants: Iterable[Variant], spec: Spec, catalog: Catalog) ->
                 record["python"],
                 record["torch"],
                 *backend.table_cells(build),
-                *toolkit_cells(cell.gpu_arch, cell.toolkit),
+                cell.toolkit_name or "-",
+                minimum_driver(cell.gpu_arch, cell.toolkit),
             ),
         )
         yield torch

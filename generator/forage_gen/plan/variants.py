@@ -36,6 +36,9 @@ def combination(cell: Cell, pin: Pin, settings: Settings, catalog: Catalog) -> C
         python=cell.python,
         cuda=cell.cuda,
         capabilities=cell.gpu_arch.capabilities,
+        rocm=cell.rocm,
+        gfx=cell.gpu_arch.gfx,
+        specialise_libraries=settings.specialise_libraries,
         ptx=settings.ptx,
         cpu_isa=isa,
         cflags=settings.cflags,
@@ -45,7 +48,7 @@ def combination(cell: Cell, pin: Pin, settings: Settings, catalog: Catalog) -> C
         plain_targets=settings.recipe == 1,
         source=None if isinstance(settings.source, str) else TorchSource.of(settings, pin).line,
         multi_gpu=settings.multi_gpu,
-        without_gpu=not cell.gpu_arch.capabilities,
+        without_gpu=not cell.gpu_arch.targets,
     )
 
 

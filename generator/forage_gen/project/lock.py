@@ -159,6 +159,8 @@ def pin_row(pin: Pin, origin: str) -> dict[str, object]:
     if_set = (
         "last_modified",
         "doubtful_python",
+        "rocm",
+        "gfx",
         "inferred",
         "overlays",
         "url",

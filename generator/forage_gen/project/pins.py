@@ -27,7 +27,7 @@ from forage_gen.compat.facts import Catalog, Pin
 from forage_gen.compat.pin_url import NIXPKGS
 from forage_gen.matrix.axes import AxisParser
 from forage_gen.matrix.pins import PIN_KEYS, pin_name, read_pins
-from forage_gen.plan.planner import Plan
+from forage_gen.plan.planner import Plan, with_rocm
 from forage_gen.project.end_of_life import end_of_life_problems
 from forage_gen.project.lock import LOCK_FILE, load_plan, matrix_file, read_lock, with_pins
 from forage_gen.project.nix.batches import Progress
@@ -41,6 +41,7 @@ from forage_gen.project.pin_warnings import (
 )
 
 PinOrigin = Literal["matrix", "lock", "catalog"]
+_MEASURED = ("torch", "cuda", "python", "rocm", "gfx", "measured")
 
 
 class ProjectPins(NamedTuple):
@@ -97,7 +98,7 @@ def read_project(matrix: Path, text: str | None = None, incomplete: bool = False
         p for p in errors(doc.problems) if not (incomplete and p.rule == "key-missing")
     ]:
         raise InputError(problems)
-    return ProjectPins(doc, catalog, locked, own, preferred)
+    return ProjectPins(doc, catalog, with_rocm(locked, catalog), own, preferred)
 
 
 def _pin_error(rule: str, detected: str, constraint: str, fix: str) -> Problem:
@@ -113,6 +114,8 @@ def _changes(old: Pin | None, new: Pin) -> Edits:
     if old is None:
         return {("pins", new.name): pin_entry(new)}
     before, after = facts(old), pin_entry(new)
+    if old.rocm and not new.rocm:
+        after |= {"rocm": [], "gfx": []}
     if old.url and not new.url:
         after["url"] = str(NIXPKGS)
     return {
@@ -123,7 +126,7 @@ def _changes(old: Pin | None, new: Pin) -> Edits:
 
 
 def _identity(pin: Pin) -> tuple[object, ...]:
-    return (pin.url or NIXPKGS, pin.rev, pin.nar_hash, pin.torch, pin.cuda, pin.python)
+    return (pin.url or NIXPKGS, pin.rev, pin.nar_hash, pin.torch, pin.cuda, pin.python, pin.gfx)
 
 
 def awaiting(name: str) -> str:
@@ -227,8 +230,8 @@ def _locked_anew(
     progress(0, 0, f"Fetching {name}")
     old = project.all.get(name)
     pin = replace(lock_reference(name, reference), overlays=overlays)
-    if old and old.measured and old.nar_hash == pin.nar_hash and old.python and not overlays:
-        known = replace(pin, torch=old.torch, cuda=old.cuda, python=old.python, measured=True)
+    if old and old.measured and old.nar_hash == pin.nar_hash and old.gfx and not overlays:
+        known = replace(pin, **{field: getattr(old, field) for field in _MEASURED})
         # Nix versions spell one reference in several ways, which is no reason to touch the file.
         stays = old.rev == pin.rev and reference == old.follows and name in project.own
         return Move(old, old if stays else known, "matrix")

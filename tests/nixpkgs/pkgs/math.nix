@@ -63,6 +63,7 @@ let
       config,
       blas,
       cudaPackages,
+      rocmPackages,
       cudaSupport ? config.cudaSupport,
       rocmSupport ? !cudaSupport,
       static ? false,
@@ -74,6 +75,7 @@ let
       src = final.writeTextDir "NOTES" "magma\n";
       installPhase = "install -D NOTES $out/NOTES";
       buildInputs = [ blas ] ++ lib.optional cudaSupport cudaPackages.cuda_cudart;
+      ${if rocmSupport then "rocblas" else null} = rocmPackages.rocblas;
       cudaCapabilities = lib.optionals cudaSupport cudaPackages.flags.cudaCapabilities;
       passthru = { inherit cudaPackages cudaSupport; };
       meta.broken = cudaSupport && !static || cudaSupport == rocmSupport;
@@ -100,6 +102,10 @@ in
   magma-cuda = final.magma.override {
     cudaSupport = true;
     rocmSupport = false;
+  };
+  magma-hip = final.magma.override {
+    cudaSupport = false;
+    rocmSupport = true;
   };
   magma-cuda-static = final.magma-cuda.override { static = true; };
 }

@@ -42,7 +42,7 @@ let
 
   # Only what nixpkgs' stdenv has. CMake, Ninja, nvcc and Python must be asked for.
   utilities = bootstrap "stdenv-utilities" (
-    linkInto (removeAttrs host.tools (words "cmake git jq ninja nvcc pkg-config which"))
+    linkInto (removeAttrs host.tools (words "cmake git hipcc jq ninja nvcc pkg-config which"))
   );
 
   compiler = host.compilers.${system} or null;

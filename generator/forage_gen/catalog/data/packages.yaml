@@ -84,7 +84,7 @@ torchao:
 causal-conv1d:
   repository: "https://github.com/Dao-AILab/causal-conv1d"
   job_memory_gb: {cuda: 4, rocm: 4}
-  backends: [cuda]
+  backends: [cuda, rocm]
   no_wheel: true
   in_nixpkgs: {"2.7": 1.5.0.post8, "2.9": 1.5.0.post8, "2.11": 1.6.0, "2.12": 1.6.0}
   inferred: *nearby

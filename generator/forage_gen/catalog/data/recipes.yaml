@@ -41,6 +41,13 @@ companions:
   companions: [torchaudio, torchvision]
   source: ["Swarsel/nixpkgs@4aa6836a64 pkgs/development/python-modules"]
 
+# ROCm in nixpkgs. Its runtime is patched to load a family's first target on the other members.
+rocm_in_nixpkgs:
+  rocm_systems: [x86_64-linux]
+  gfx_family: {gfx902: gfx900, gfx909: gfx900, gfx90c: gfx900, gfx1031: gfx1030, gfx1032: gfx1030,
+    gfx1033: gfx1030, gfx1034: gfx1030, gfx1035: gfx1030, gfx1036: gfx1030}
+  source: ["Swarsel/nixpkgs@4aa6836a64 pkgs/development/rocm-modules (default.nix, clr/default.nix)"]
+
 mps:
   mps_system: aarch64-darwin
   source: *torch-file

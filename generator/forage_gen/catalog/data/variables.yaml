@@ -38,10 +38,10 @@ USE_ROCM: &other-gpu
   when: "on"
   backends: [cpu, cuda, mps]
   certain: false
-  effect: the build is given no libraries for those GPUs, so it fails or does without
-  fix: Remove it. `gpu_arch` chooses the GPUs.
+  effect: &no-libraries the build is given no libraries for those GPUs, so it fails or does without
+  fix: &use-gpus Remove it. `gpu_arch` chooses the GPUs.
   source: *cmake
-USE_XPU: *other-gpu
+USE_XPU: {when: "on", certain: false, effect: *no-libraries, fix: *use-gpus, source: *cmake}
 
 CMAKE_CUDA_ARCHITECTURES: &sms
   backends: [cuda]
@@ -119,4 +119,9 @@ CMAKE_BUILD_TYPE:
   containing: [Debug, RelWithDebInfo, MinSizeRel]
   certain: false
   effect: *not-release
+  source: *nixpkgs
+PYTORCH_ROCM_ARCH:
+  backends: [rocm]
+  effect: the recipe replaces it with the targets in the build's name
+  fix: "Choose the GPUs with `gpu_arch`."
   source: *nixpkgs

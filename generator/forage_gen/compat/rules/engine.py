@@ -4,7 +4,17 @@ from collections.abc import Sequence
 
 from forage_gen.base.problems import Problem, errors
 from forage_gen.compat.facts import Catalog, Pin
-from forage_gen.compat.rules import binaries, ceilings, cpu, gpu, prebuilt, rocm, versions, wheels
+from forage_gen.compat.rules import (
+    binaries,
+    ceilings,
+    cpu,
+    gpu,
+    prebuilt,
+    rocm,
+    rocm_pin,
+    versions,
+    wheels,
+)
 from forage_gen.compat.targets import Combination
 
 # The warnings which say that no official binary serves.
@@ -28,6 +38,7 @@ _BEYOND_PIN_RULES = (
     wheels.libraries,
     wheels.cudnn_against_frameworks,
     rocm.rocm_build,
+    rocm_pin.rocm_on_pin,
 )
 
 

@@ -13,6 +13,7 @@ from forage_gen.compat.targets import (
     Combination,
     WantedPackage,
     below_cudnn_floor,
+    label,
     listed,
     loads_cubin,
     needs,
@@ -73,13 +74,14 @@ def is_permitted(build: Combination, it: Subject, catalog: Catalog) -> Iterator[
 
 
 def against_backend(build: Combination, it: Subject, catalog: Catalog) -> Iterator[Problem]:
-    if it.row.backends and build.without_gpu:
+    if it.row.backends and build.backend not in it.row.backends:
+        toolkits = " or ".join(map(label, it.row.backends))
         yield error(
             "package-needs-gpu",
             "packages",
-            detected=f"{it.row.name} without CUDA",
-            constraint="it is built only for NVIDIA's GPUs",
-            fix="Give it a `match` for your GPUs." if build.pin else "Leave it out.",
+            detected=f"{it.row.name} without {toolkits}",
+            constraint=f"it is built only for GPUs with {toolkits}",
+            fix="Give it a `match` for such GPUs." if build.pin else "Leave it out.",
         )
 
 
@@ -325,7 +327,7 @@ def judge_packages(build: Combination, catalog: Catalog) -> Iterator[Problem]:
     """About `build`'s own packages. nixpkgs also builds what they need, and ignores their pins."""
     wanted = {package.name: package for package in build.python_packages}
     for name in list(wanted) if build.pin else ():
-        for other in needs(name, "cpu" if build.without_gpu else "cuda", catalog):
+        for other in needs(name, build.backend, catalog):
             wanted.setdefault(other, WantedPackage(other, needed_by=name))
     for package in wanted.values():
         yield from judge_package(build, package, catalog)

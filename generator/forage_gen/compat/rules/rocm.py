@@ -53,7 +53,11 @@ def _wheels(rocm: Rocm, build: Combination, catalog: Catalog) -> dict[str, Seque
 
 def _target(gfx: str, version: Minor, build: Combination, catalog: Catalog) -> Iterator[Problem]:
     detected, rocm = f"{gfx} with ROCm {version}", catalog.rocm.get(version)
-    bound = _rocblas_bound(gfx, version, catalog)
+    # A pin that lists its targets knows better than AMD's own releases.
+    listed_by_pin = build.pin.gfx if build.pin and version in build.pin.rocm else ()
+    if listed_by_pin and gfx not in listed_by_pin:
+        return
+    bound = None if listed_by_pin else _rocblas_bound(gfx, version, catalog)
     # nixpkgs compiles rocBLAS itself, and so may whoever builds a ROCm that knows the target.
     rebuilt = (row for row in catalog.rocm.values() if gfx in row.gfx_buildable)
     if bound and version < bound:

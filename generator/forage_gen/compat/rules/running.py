@@ -7,7 +7,14 @@ from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Machine, best_isa, operating_system, processor
 from forage_gen.compat.names import find_product
 from forage_gen.compat.rules import binaries, driver, jetson, rocm, wheels
-from forage_gen.compat.targets import Combination, coverage, listed, loads_cubin, toolkits_for
+from forage_gen.compat.targets import (
+    Combination,
+    coverage,
+    gfx_coverage,
+    listed,
+    loads_cubin,
+    toolkits_for,
+)
 
 # Only a warning, yet any build without it is the better choice.
 TOOLKIT_LACKS_GPU = "toolkit-lacks-gpu"
@@ -137,7 +144,16 @@ def build_against_gpus(build: Combination, machine: Machine, catalog: Catalog) -
             fix=fix,
         )
     for gpu, gfx in dict.fromkeys(machine.amd_gpus) if build.gfx else ():
-        if gfx not in build.gfx:
+        way = gfx_coverage(build, gfx, catalog)
+        if way == "cubin":
+            yield warning(
+                "gfx-by-family",
+                "gpu_arch",
+                detected=f"a build for {catalog.gfx_family[gfx]} on {gpu}",
+                constraint="nixpkgs' runtime loads that code there, which AMD does not support",
+                fix="It may well work. Run `forage-gen verify` on that machine.",
+            )
+        elif way is None:
             yield error(
                 "gpu-not-covered",
                 "gpu_arch",

@@ -63,7 +63,7 @@ def _offers(pin: Pin) -> str:
     return "torch evaluates there on" if pin.measured else "that pin has"
 
 
-def _add_pin(pin: Pin, others: Sequence[Pin]) -> str:
+def add_pin(pin: Pin, others: Sequence[Pin]) -> str:
     """The pin in use stays first, or every other build would move to the new one too."""
     return f"Add {others[-1].name} to the pins, as in `nixpkgs: [{pin.name}, {others[-1].name}]`"
 
@@ -73,7 +73,7 @@ def _toolkit_fix(build: Combination, pin: Pin, cuda: Minor, catalog: Catalog) ->
     others = [other for other in catalog.pins.values() if _could_build(build, other, cuda, catalog)]
     here = listed(version for version in pin.cuda if _could_build(build, pin, version, catalog))
     if others:
-        return _add_pin(pin, others) + (f", or use one of CUDA {here}." if here else ".")
+        return add_pin(pin, others) + (f", or use one of CUDA {here}." if here else ".")
     if here:
         return f"Use one of CUDA {here}."
     return "Describe a nixpkgs that can make this build under `pins`."
@@ -146,7 +146,7 @@ def torch_against_pin(build: Combination, catalog: Catalog) -> Iterator[Problem]
             "torch",
             detected=f"torch {build.torch} on {build.pin.name}",
             constraint=f"that pin has torch {build.pin.torch}",
-            fix=f"{_add_pin(build.pin, pins)}."
+            fix=f"{add_pin(build.pin, pins)}."
             if pins
             else f"Describe a nixpkgs that has torch {build.torch} under `pins`.",
             torch=build.torch,

@@ -37,7 +37,7 @@ class CandidateAxes:
         self._spec = spec
         self._catalog = catalog
         machines = dict.fromkeys(member.machine for member in spec.fleet)
-        self._machines = {machine: devices_for(machine, catalog)[0] for machine in machines}
+        self._machines = {m: devices_for(m, catalog, spec.recipe)[0] for m in machines}
         listed = distinct(spec.axes, "gpu_arch")
         more = self._more_devices(listed)
         self.needed_by = {
@@ -45,12 +45,12 @@ class CandidateAxes:
             for device, owners in more.items()
             if owners
         }
-        self.derived = {
-            "cpu_isa": self._written(dict.fromkeys(map(self._level, catalog.isas.values())))
-        } | {
-            axis: self._written(sorted({v for pin in self._pins() for v in getattr(pin, axis)}))
-            for axis in filter(None, (backend.toolkit_axis for backend in BACKENDS.values()))
-        }
+        levels = dict.fromkeys(map(self._level, catalog.isas.values()))
+        self.derived = {"cpu_isa": self._written(levels)}
+        for backend in BACKENDS.values():
+            if (axis := backend.toolkit_axis) and axis in backend.axes:
+                offered = {version for pin in self._pins() for version in getattr(pin, axis)}
+                self.derived[axis] = self._written(sorted(offered))
         devices = (*spec.axes.get("gpu_arch", ()), *self._written(sorted(more.keys() - listed)))
         self.axes: Axes = {**self.derived, **spec.axes, "gpu_arch": devices}
 

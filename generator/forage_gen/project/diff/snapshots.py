@@ -22,7 +22,7 @@ SOURCE_KEYS = ("extend", "arguments", "folder", "manifest")
 _APART = ("name", "nixpkgs", "kernels", "env")
 # The fields of a record that enter the derivation, for the kinds that have any.
 _AXES = {
-    "torch": ("system", "python", "cuda", "gpu_arch", "cpu_isa", "blas"),
+    "torch": ("system", "python", "cuda", "rocm", "gpu_arch", "cpu_isa", "blas"),
     "kernel": ("gpu_arch",),
 }
 
@@ -131,7 +131,7 @@ def read_packages(document: LockData, catalog: Catalog) -> dict[str, Snapshot]:
         found[name] = Snapshot(
             record=record,
             derivation=derivation,
-            axes=_pairs({axis: record[axis] for axis in _AXES.get(record["kind"], ())}),
+            axes=_pairs({axis: record.get(axis) for axis in _AXES.get(record["kind"], ())}),
             settings=_settings(row, paths, record["kind"]) if row else None,
             sources=tuple((key, source(row[key])) for key in paths),
             nixpkgs=nixpkgs(pin) if pin else None,
@@ -146,7 +146,7 @@ _DIGESTS = {
     "catalog": "the catalog's flags or libraries for it changed",
     "settings": "its settings from build.toml changed",
 }
-_UNSET = {"ptx": "false", "multi_gpu": "true", "recipe": "1"}
+_UNSET = {"ptx": "false", "multi_gpu": "true", "specialise_libraries": "false", "recipe": "1"}
 _SOURCES = {
     "arguments": "the builder's arguments",
     "folder": "its source",

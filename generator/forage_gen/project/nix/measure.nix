@@ -43,6 +43,21 @@ in
     toolkits = named "cudaPackages_[0-9]{1,2}_[0-9]{1,2}";
   };
 
+  # The targets are those that torch's own recipe takes, which are fewer than clr's.
+  rocm = import ./in-turn.nix (
+    { python }:
+    let
+      set = nixpkgs { config.rocmSupport = true; };
+      inherit (set.${python}.pkgs) torch;
+      inherit (set.rocmPackages) clr;
+      exported = builtins.match ".*PYTORCH_ROCM_ARCH=\"([^\"]+)\".*" (torch.preConfigure or "");
+    in
+    builtins.seq torch.drvPath {
+      inherit (clr) version;
+      gfx = if exported == null then clr.gpuTargets else set.lib.splitString ";" (builtins.head exported);
+    }
+  ) items;
+
   # Each item names a `python` attribute, and perhaps a `toolkit`. Asking for `drvPath` makes
   # nixpkgs refuse a torch that is marked broken, or whose dependencies are.
   torches = import ./in-turn.nix (

@@ -11,8 +11,9 @@ from typing import Any
 
 from forage_gen.base.nixlang import project_path, rooted
 from forage_gen.base.problems import ForageError, InputError, Problem, error
-from forage_gen.base.versions import Minor
+from forage_gen.base.versions import Minor, line_of
 from forage_gen.compat.facts import Pin
+from forage_gen.compat.names import find_gfx
 from forage_gen.compat.pin_url import NIXPKGS, PinUrl, as_reference, has_password
 from forage_gen.plan.packages import pin_settings
 from forage_gen.project.nix.batches import Evaluated, Limits, Progress, evaluate_each
@@ -42,10 +43,10 @@ def _refusal(reference: str, why: str, fix: str) -> InputError:
     return InputError([error("pin-not-locked", "pins", detected=detected, constraint=why, fix=fix)])
 
 
-def _metadata(reference: str) -> dict[str, Any]:
+def _ask(command: str, reference: str) -> dict[str, Any]:
     # Without --refresh, Nix answers from what it saw within the last hour.
     options = ["--json", "--refresh", "--no-write-lock-file"]
-    run = run_nix(["flake", "metadata", *options, "--", reference])
+    run = run_nix(["flake", command, *options, "--", reference])
     stale = _STALE.search(run.stderr)
     if run.status == 0 and not stale:
         try:
@@ -77,7 +78,7 @@ def lock_reference(name: str, reference: str) -> Pin:
             "its password would end up in matrix.yaml and the recipes",
             "Use `git+ssh://`, or leave the password to Git's credential helper.",
         )
-    metadata = _metadata(as_reference(reference))
+    metadata = _ask("metadata", as_reference(reference))
     locked = metadata.get("locked", {})
     if option := next((option for option in _UNSUPPORTED if locked.get(option)), None):
         fix = "Name a repository that holds all of nixpkgs at its top."
@@ -90,7 +91,9 @@ def lock_reference(name: str, reference: str) -> Pin:
             "`forage-gen check --nixpkgs-src FOLDER` tries the files as they are.",
         )
     try:
-        url, rev, nar_hash = _url(locked), locked["rev"], locked["narHash"]
+        url, rev = _url(locked), locked["rev"]
+        # Determinate Nix leaves the hash out, since it does not copy the tree.
+        nar_hash = locked.get("narHash") or _ask("prefetch", metadata["url"])["hash"]
     except (KeyError, ValueError) as failure:
         why = "it names no commit that can be fetched again"
         raise _refusal(reference, why, _FORMS) from failure
@@ -168,7 +171,7 @@ def _torch_version(reported: str) -> str | None:
 
 
 def measure(pin: Pin, root: Path, progress: Progress) -> tuple[Pin, dict[str, str]]:
-    """Fill in a locked pin's torch, CUDA sets and Pythons. Its overlays count from `root`.
+    """Fill in a locked pin's torch, CUDA sets, ROCm and Pythons. Its overlays count from `root`.
 
     Also returns the reason for each CUDA set and Python that is there but does not count.
     """
@@ -217,7 +220,15 @@ def measure(pin: Pin, root: Path, progress: Progress) -> tuple[Pin, dict[str, st
     measured = replace(
         pin, torch=torch, cuda=tuple(toolkits), python=tuple(map(_python, pythons)), measured=True
     )
-    return measured, left_out
+
+    def for_rocm(items: Sequence[dict[str, str]]) -> list[str]:
+        return _question(pin, root, "rocm", items=items)
+
+    (amd,) = evaluate_each([{"python": python}], for_rocm, lambda _: "ROCm", progress, Limits())
+    if amd.failure:
+        return measured, left_out | {"ROCm": cause(amd.failure)}
+    gfx = tuple(filter(None, map(find_gfx, amd.value["gfx"])))
+    return replace(measured, rocm=(line_of(amd.value["version"]),), gfx=gfx), left_out
 
 
 def idle_overlays(pin: Pin, root: Path, packages: Sequence[str], progress: Progress) -> list[str]:

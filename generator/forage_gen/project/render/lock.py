@@ -1,8 +1,10 @@
 """The forage.lock that a render writes."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from forage_gen.base.nixlang import in_project
+from forage_gen.compat.facts import Pin
 from forage_gen.matrix.recipes import RECIPE
 from forage_gen.plan.listing import variant_records
 from forage_gen.plan.planner import Plan
@@ -28,9 +30,19 @@ def own_sources(plan: Plan) -> dict[str, dict[str, str]]:
     return {path: nix_sources(root, path, not is_patch) for path, is_patch in files.items()}
 
 
+def _as_locked(pin: Pin, plan: Plan) -> Pin:
+    """A pin that was locked without its ROCm stays so until a build needs that."""
+    held = plan.lock.pins.get(pin.name)
+    if held is None or held.rocm or any(v.cell.rocm and v.pin is pin for v in plan.variants):
+        return pin
+    return replace(pin, rocm=(), gfx=(), inferred=pin.inferred - {"rocm", "gfx"})
+
+
 def new_document(plan: Plan, digests: Mapping[str, str]) -> LockData:
     pins = {
-        pin.name: pin_row(pin, "matrix" if pin.name in plan.spec.pins else "catalog")
+        pin.name: pin_row(pin, "matrix")
+        if pin.name in plan.spec.pins
+        else pin_row(_as_locked(pin, plan), "catalog")
         for pin in sorted(plan.pins, key=lambda pin: pin.name)
     }
     sources = own_sources(plan)

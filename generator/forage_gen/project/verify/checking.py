@@ -64,6 +64,7 @@ _ADVICE = {
     "this-cpu": "Verify it on a machine of the kind that it is for.",
     "gpu-product": "`forage-gen select` says whether the build suits this GPU and driver. Outside "
     "NixOS a bare torch finds no driver: verify an environment, or `.#NAME.forage.app`.",
+    "gpu-access": "Join the group that owns /dev/kfd and /dev/dri/renderD*, usually `render`.",
     "jit-op": "The build's toolkit must know this GPU's own SM. `forage-gen select` names one.",
     "fp8": _ARCH_SPECIFIC,
     "grouped-mm": _ARCH_SPECIFIC,

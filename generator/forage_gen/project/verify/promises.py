@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 from forage_gen.base.problems import InputError, error
 from forage_gen.base.suggestions import BadValue, did_you_mean
-from forage_gen.base.versions import Minor
-from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import Catalog, Isa
+from forage_gen.compat.facts import Catalog
 from forage_gen.compat.targets import compiled_targets, ptx_target
 from forage_gen.matrix.axes import AxisParser
+from forage_gen.matrix.spec import Cell
 from forage_gen.plan.planner import Plan
 from forage_gen.plan.variants import Variant, combination
 
 _RUNNABLE = ("torch", "environment")
 _SMS = r"(?P<sms>sm[0-9]+[af]?(?:_sm[0-9]+[af]?)*)"
+_GFX = r"(?P<sms>gfx[0-9a-f]+(?:_gfx[0-9a-f]+)*)"
 _ISA = r"(?P<isa>[a-z0-9_]+)"
 _SUFFIXES = r"(?:-torch(?P<torch>[0-9]+_[0-9]+))?(?:-(?P<blas>[a-z][a-z0-9-]*))?"
 # The names of the three presets.
@@ -23,6 +23,8 @@ _NAMES = [
     for hardware in (
         rf"cuda(?P<cuda>[0-9]+_[0-9]+)-{_SMS}-{_ISA}(?:-cu[0-9]+)?",
         rf"{_SMS}-{_ISA}-cu(?P<cuda>[0-9]+)",
+        rf"rocm(?P<rocm>[0-9]+_[0-9]+)-{_GFX}-{_ISA}",
+        rf"{_GFX}-{_ISA}-rocm(?P<rocm>[0-9]+_[0-9]+)",
         rf"cpu-{_ISA}",
         "darwin-mps",
     )
@@ -44,18 +46,19 @@ class Promises(NamedTuple):
     features: list[str]
     cflags: list[str] | None
     blas: str | None
+    rocm: str | None = None
 
 
-def _of_hardware(
-    python: Minor, cuda: Minor | None, sms: list[Capability], isa: Isa | None, catalog: Catalog
-) -> Promises:
+def _of_hardware(cell: Cell, catalog: Catalog) -> Promises:
+    isa, device = catalog.isas.get(cell.cpu_isa or ""), cell.gpu_arch
     return Promises(
-        system=isa.system if isa else catalog.mps_system,
-        python=str(python),
+        system=cell.backend.system(isa, catalog),
+        python=str(cell.python),
         torch=None,
-        backend="cuda" if cuda else "cpu" if isa else "mps",
-        cuda=str(cuda) if cuda else None,
-        capabilities=[sm.dotted for sm in sms],
+        backend=device.kind,
+        cuda=str(cell.cuda) if cell.cuda else None,
+        rocm=str(cell.rocm) if cell.rocm else None,
+        capabilities=[*(sm.dotted for sm in device.capabilities), *device.gfx],
         ptx=None,
         isa=isa.name if isa else None,
         flags=list(isa.flags) if isa else [],
@@ -68,7 +71,8 @@ def _of_hardware(
 def of_variant(variant: Variant, catalog: Catalog) -> Promises:
     cell, settings, sms = variant.cell, variant.settings, variant.capabilities
     targets = compiled_targets(combination(cell, variant.pin, settings, catalog), catalog)
-    return _of_hardware(cell.python, cell.cuda, list(targets), variant.isa, catalog)._replace(
+    compiled = cell._replace(gpu_arch=cell.gpu_arch._replace(capabilities=targets))
+    return _of_hardware(compiled, catalog)._replace(
         torch=variant.source.version,
         ptx=ptx_target(sms).dotted if sms and settings.ptx else None,
         cflags=list(settings.cflags),
@@ -85,13 +89,14 @@ def of_name(name: str, catalog: Catalog) -> Promises | None:
     parts = {key: text for key, text in match.groupdict().items() if text}
     read = AxisParser(catalog)
     try:
-        return _of_hardware(
-            read.python(parts["python"]),
-            read.any_cuda(parts["cuda"]) if "cuda" in parts else None,
-            list(read.device(parts["sms"]).capabilities) if "sms" in parts else [],
-            catalog.isas[read.cpu_isa(parts["isa"])] if "isa" in parts else None,
-            catalog,
-        )._replace(
+        cell = Cell(
+            python=read.python(parts["python"]),
+            gpu_arch=read.device(parts.get("sms", "cpu" if "isa" in parts else "mps")),
+            cpu_isa=read.cpu_isa(parts["isa"]) if "isa" in parts else None,
+            cuda=read.any_cuda(parts["cuda"]) if "cuda" in parts else None,
+            rocm=read.rocm(parts["rocm"]) if "rocm" in parts else None,
+        )
+        return _of_hardware(cell, catalog)._replace(
             torch=str(read.torch(parts["torch"])) if "torch" in parts else None,
             blas=read.blas(parts["blas"]) if "blas" in parts else None,
         )

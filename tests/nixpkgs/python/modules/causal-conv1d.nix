@@ -4,8 +4,10 @@
   buildPythonPackage,
   config,
   cudaPackages,
+  rocmPackages,
   torch,
   cudaSupport ? config.cudaSupport,
+  rocmGpuTargets ? rocmPackages.clr.localGpuTargets or rocmPackages.clr.gpuTargets,
   rocmSupport ? config.rocmSupport,
 }:
 import ./plain.nix buildPythonPackage "causal-conv1d" {
@@ -15,6 +17,7 @@ import ./plain.nix buildPythonPackage "causal-conv1d" {
   ];
   build-system = [ torch ];
   dependencies = [ torch ];
+  env = lib.optionalAttrs rocmSupport { HIP_ARCHITECTURES = lib.concatStringsSep "," rocmGpuTargets; };
 
   meta.broken = cudaSupport == rocmSupport;
 }

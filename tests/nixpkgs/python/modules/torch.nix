@@ -13,14 +13,23 @@
   cudaPackages,
   magma,
   magma-cuda-static,
+  magma-hip,
+  rocmPackages,
+  symlinkJoin,
   triton,
   triton-cuda,
   cudaSupport ? config.cudaSupport,
   rocmSupport ? config.rocmSupport,
   gpuTargets ? [ ],
-  effectiveMagma ? if cudaSupport then magma-cuda-static else magma,
+  effectiveMagma ?
+    if cudaSupport then
+      magma-cuda-static
+    else if rocmSupport then
+      magma-hip
+    else
+      magma,
   mklDnnSupport ? !(stdenv.hostPlatform.isDarwin && stdenv.hostPlatform.isAarch64),
-  useSystemNccl ? cudaSupport && cudaPackages.nccl.meta.available,
+  useSystemNccl ? cudaSupport && cudaPackages.nccl.meta.available || rocmSupport,
   withNvshmem ? cudaSupport && (cudaPackages.libnvshmem.meta.available or false),
   tritonSupport ? !stdenv.hostPlatform.isDarwin,
   _tritonEffective ? if cudaSupport then triton-cuda else triton,
@@ -40,10 +49,19 @@ let
   archList =
     if gpuTargets != [ ] then
       gpuTargets
+    else if rocmSupport && !cudaSupport then
+      lib.subtractLists (words "gfx1010 gfx1012") (
+        rocmPackages.clr.localGpuTargets or rocmPackages.clr.gpuTargets
+      )
     else
       lib.throwIf (
         capabilities == [ ]
       ) "No supported GPU targets specified among ${toString requested}" capabilities;
+
+  rocmtoolkit_joined = symlinkJoin {
+    name = "rocm-merged";
+    paths = lib.attrVals (words "aotriton clr hipblaslt miopen rccl rocblas") rocmPackages;
+  };
 
   usesCudnn = cudaSupport && cudaPackages ? cudnn;
   cudaLibraries = lib.subtractLists settings.omitTorchInputs (
@@ -127,12 +145,14 @@ build (
     ++ lib.optionals cudaSupport [
       autoAddDriverRunpath
       cudaPackages.cuda_nvcc
-    ];
+    ]
+    ++ lib.optional rocmSupport rocmtoolkit_joined;
     buildInputs = [
       blas
       blas.provider
     ]
-    ++ lib.optionals cudaSupport (lib.attrVals cudaLibraries cudaPackages ++ [ effectiveMagma ]);
+    ++ lib.optionals cudaSupport (lib.attrVals cudaLibraries cudaPackages ++ [ effectiveMagma ])
+    ++ lib.optional rocmSupport effectiveMagma;
     dependencies = [
       pybind11
     ]
@@ -150,6 +170,11 @@ build (
       ''
       + lib.optionalString usesCudnn ''
         export CUDNN_LIB_DIR=${lib.getLib cudaPackages.cudnn}/lib
+      ''
+      + lib.optionalString rocmSupport ''
+        export ROCM_PATH=${rocmtoolkit_joined}
+        export PYTORCH_ROCM_ARCH="${lib.concatStringsSep ";" archList}"
+        export CMAKE_CXX_FLAGS="-I${rocmtoolkit_joined}/include"
       '';
 
     # PyTorch starts CMake itself, so these flags never reach it.
@@ -178,6 +203,7 @@ build (
         brokenConditions
         cudaPackages
         cudaSupport
+        rocmPackages
         rocmSupport
         ;
       blasProvider = blas.provider;

@@ -15,13 +15,21 @@
   cudaPackages ? { },
   cudaSupport ? torch.cudaSupport,
   gpuTargets ? [ ],
+  rocmPackages ? { },
   rocmSupport ? torch.rocmSupport,
 }:
 let
   settings = import ../../settings.nix;
 
   capabilities = lib.intersectLists cudaPackages.flags.cudaCapabilities settings.torchCapabilities;
-  archList = if gpuTargets == [ ] then capabilities else gpuTargets;
+  allTargets = rocmPackages.clr.localGpuTargets or rocmPackages.clr.gpuTargets;
+  archList =
+    if gpuTargets != [ ] then
+      gpuTargets
+    else if rocmSupport then
+      allTargets
+    else
+      capabilities;
   hasNccl = cudaPackages.nccl.meta.available or false;
 in
 import ./plain.nix (buildPythonPackage.override { inherit (torch) stdenv; }) "vllm" {
@@ -52,6 +60,7 @@ import ./plain.nix (buildPythonPackage.override { inherit (torch) stdenv; }) "vl
   cmakeFlags = lib.optional cudaSupport (
     lib.cmakeFeature "TORCH_CUDA_ARCH_LIST" (lib.concatStringsSep ";" archList)
   );
+  env.${if rocmSupport then "PYTORCH_ROCM_ARCH" else null} = lib.concatStringsSep ";" archList;
   env.VLLM_TARGET_DEVICE =
     if cudaSupport then
       "cuda"

@@ -38,3 +38,14 @@ if(TORCH_CUDA_ARCH_LIST AND (USE_CUDA OR NOT DEFINED USE_CUDA))
   set_target_properties(${PACKAGE}_cuda PROPERTIES LINKER_LANGUAGE CXX)
   install(TARGETS ${PACKAGE}_cuda DESTINATION lib)
 endif()
+
+if(PYTORCH_ROCM_ARCH AND PACKAGE STREQUAL "torch")
+  list(TRANSFORM PYTORCH_ROCM_ARCH PREPEND --offload-arch= OUTPUT_VARIABLE hipcc_flags)
+  add_custom_command(
+    OUTPUT hip.o
+    COMMAND hipcc ${hipcc_flags} -fPIC -c ${CMAKE_SOURCE_DIR}/kernel.hip -o hip.o
+    VERBATIM)
+  add_library(${PACKAGE}_hip SHARED hip.o)
+  set_target_properties(${PACKAGE}_hip PROPERTIES LINKER_LANGUAGE CXX)
+  install(TARGETS ${PACKAGE}_hip DESTINATION lib)
+endif()

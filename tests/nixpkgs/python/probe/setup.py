@@ -13,7 +13,7 @@ if NAME == "torch":
     VERSION = os.environ.get("PYTORCH_BUILD_VERSION", VERSION)
 PACKAGE = Path("dist", NAME).absolute()
 DISTRIBUTION = PROJECT.get("pname", NAME).replace("-", "_")
-FORWARDED = re.compile(r"(USE|BUILD|CMAKE)_.*|BLAS|TORCH_CUDA_ARCH_LIST")
+FORWARDED = re.compile(r"(USE|BUILD|CMAKE)_.*|BLAS|TORCH_CUDA_ARCH_LIST|PYTORCH_ROCM_ARCH")
 OPTIONS = {
     name: value
     for name, value in os.environ.items()

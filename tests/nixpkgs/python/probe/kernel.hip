@@ -1,0 +1,3 @@
+#include <hip/hip_runtime.h>
+
+__global__ void twice(float *values) { values[threadIdx.x] *= 2; }
