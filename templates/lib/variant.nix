@@ -37,6 +37,7 @@ let
     inputs = _: [ ];
     script = "";
     startup = "";
+    containerEnv = { };
     promises = { };
     check = _: value: value;
     wheel = null;
@@ -91,7 +92,7 @@ let
       pkgs
       ;
     inherit (source) offer;
-    inherit (device) startup promises;
+    inherit (device) containerEnv promises startup;
     cuda = settings.cuda or null;
     python = interpreter;
     # `torch` is the version that all checks expect.

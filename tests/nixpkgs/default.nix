@@ -47,6 +47,7 @@ let
 
   layers = map (file: import file lib) [
     ./pkgs/builders.nix
+    ./pkgs/docker.nix
     ./pkgs/fetchers.nix
     ./pkgs/tools.nix
     ./pkgs/math.nix

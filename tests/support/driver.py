@@ -70,7 +70,7 @@ __attribute__((constructor)) static void poison(void) {
 """
 
 
-def _compile(path: Path, soname: str, source: str, *inputs: Path) -> None:
+def compile_library(path: Path, soname: str, source: str, *inputs: Path) -> None:
     if platform.system() != "Linux" or not shutil.which("gcc"):
         pytest.skip("needs gcc, on Linux")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -90,14 +90,14 @@ def install(root: Path, layout: Layout, version: int = 570, size_bytes: int = 14
     sibling = root / (layout.sibling_folder or layout.folder)
     sibling /= layout.sibling.format(version=version)
     file = folder / layout.file.format(version=version)
-    _compile(sibling, sibling.name, f"int sibling_version(void) {{ return {version}; }}")
-    _compile(file, "libcuda.so.1", _LIBCUDA % size_bytes, sibling)
+    compile_library(sibling, sibling.name, f"int sibling_version(void) {{ return {version}; }}")
+    compile_library(file, "libcuda.so.1", _LIBCUDA % size_bytes, sibling)
     if file.name != "libcuda.so.1":
         link(folder / "libcuda.so.1", file.name)
     if layout.linked_from:
         link(root / layout.linked_from / "libcuda.so.1", folder / "libcuda.so.1")
     for name in ("libc.so.6", "libstdc++.so.6"):
-        _compile(folder / name, name, _POISON % POISONED)
+        compile_library(folder / name, name, _POISON % POISONED)
         if sibling.parent != folder:
             shutil.copy(folder / name, sibling.parent)
     return folder

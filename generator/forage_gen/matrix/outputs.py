@@ -7,9 +7,9 @@ from yaml import MappingNode, Node
 
 from forage_gen.backends import BACKENDS
 from forage_gen.base.suggestions import BadValue, did_you_mean, one_of
-from forage_gen.base.yaml_reader import is_null, matching
+from forage_gen.base.yaml_reader import boolean, is_null, matching
 from forage_gen.matrix.axes import AXIS_KEYS, AxisParser, read_match
-from forage_gen.matrix.keys import TEXT, Either, Fields, Key, Many, Named, Scalar
+from forage_gen.matrix.keys import BOOLEAN, TEXT, Either, Fields, Key, Many, Named, Scalar
 from forage_gen.matrix.packages import PACKAGE_NAME, read_attribute
 from forage_gen.matrix.recipes import MatrixReader
 from forage_gen.matrix.spec import EnvironmentEntry, Naming
@@ -73,6 +73,7 @@ _KEYS = {
         Many(PACKAGE_NAME),
     ),
     "kernels": Key("Kernels of this matrix, by name.", Many(TEXT)),
+    "image": Key("Also offer it as a container image.", BOOLEAN),
     "match": Key("The variants to have it on, if not all.", Fields(AXIS_KEYS)),
 }
 ENVIRONMENTS = Named(Fields(_KEYS))
@@ -104,6 +105,7 @@ def read_environments(
             if match and not is_null(match)
             else None,
             location=doc.place(key),
+            image=bool(doc.get(fields.get("image"), "image", boolean)),
         )
         if doc.value(key, "environments", _name, verbatim=True):
             entries.append(entry)

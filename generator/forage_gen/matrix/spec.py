@@ -189,6 +189,7 @@ class EnvironmentEntry(NamedTuple):
     kernels: tuple[Located[str], ...]
     match: Match | None
     location: Location
+    image: bool = False
 
 
 class Member(NamedTuple):

@@ -9,6 +9,7 @@ from forage_gen.base.suggestions import did_you_mean
 from forage_gen.base.yaml_reader import Located
 from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.spec import EnvironmentEntry
+from forage_gen.plan.images import image_of
 from forage_gen.plan.kernels.model import KernelVariant, PlannedKernel, Upstream
 from forage_gen.plan.kernels.selection import loads_into
 from forage_gen.plan.naming import clash_key
@@ -83,6 +84,7 @@ def _package(
     return Package(
         name=name,
         kind="environment",
+        alias=entry.name,
         systems=torch.systems,
         pin=variant.pin,
         builder="environment",
@@ -204,7 +206,11 @@ def _environment(
         if all(builds.values()):
             served = True
             distinct = {built.name: built for built in builds.values() if built}
-            yield _package(entry, variant, list(distinct.values()), torches[variant.name], catalog)
+            torch = torches[variant.name]
+            environment = _package(entry, variant, list(distinct.values()), torch, catalog)
+            yield environment
+            if entry.image and variant.system.endswith("-linux"):
+                yield image_of(environment, variant, catalog)
     for problem, variants in impossible.items():
         detected = f"{_absent(entry, variants)} ({problem.detected})"
         left_out = replace(problem, rule="environment-package-unserved", severity="warning")

@@ -59,6 +59,10 @@ class Package:
     imports: Mapping[str, object] = field(default_factory=dict)
     # False for one that only others are built on: it is no output, and Flox has no file for it.
     published: bool = True
+    # False for one that Flox could not install.
+    for_flox: bool = True
+    # Its name beside the other packages of its variant, as in `fleet.MACHINE.ALIAS`.
+    alias: str | None = None
     # Its flags in nix/default.nix: `shell` for one that runs, `overlay` for a torch.
     outputs: tuple[str, ...] = ()
 

@@ -113,6 +113,7 @@ def python_packages(
             torch,
             name=name,
             kind="package",
+            alias=package,
             builder="package",
             settings={
                 "host": host_of(variant),

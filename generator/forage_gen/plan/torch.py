@@ -176,6 +176,7 @@ def torch_packages(variants: Iterable[Variant], spec: Spec, catalog: Catalog) ->
         torch = Package(
             name=variant.name,
             kind="torch",
+            alias="torch",
             systems=(variant.system,),
             pin=variant.pin,
             builder=variant.source.kind if variant.prebuilt else "torch",
@@ -203,6 +204,7 @@ def torch_packages(variants: Iterable[Variant], spec: Spec, catalog: Catalog) ->
                 torch,
                 name=name,
                 kind="companion",
+                alias=package,
                 builder="companion",
                 settings={"host": host_of(variant), "package": package},
                 built_on=(variant.name,),

@@ -220,7 +220,9 @@ def _torch(old: Snapshot | None, new: Snapshot | None, kind: str) -> Iterator[Re
     if kind == "companion":
         yield from found
     elif old.derivation == new.derivation:
-        yield Reason("its torch is rebuilt", new.name, any(reason.certain for reason in found))
+        yield Reason(
+            f"its {new.kind} is rebuilt", new.name, any(reason.certain for reason in found)
+        )
     else:
         yield Reason("it is compiled against another torch", f"{old.name} -> {new.name}")
 
