@@ -4,6 +4,8 @@ import ast
 from collections import defaultdict
 from graphlib import TopologicalSorter
 
+import pytest
+
 from support.project import PACKAGE
 
 # Each imports only those before it.
@@ -67,3 +69,9 @@ def test_a_type_name_has_one_meaning():
                     places[name].append(module)
     assert len(places) > 100
     assert {name: found for name, found in places.items() if len(found) > 1} == {}
+
+
+@pytest.mark.parametrize("module", ["gpu", "cpu", "ceilings", "prebuilt", "rocm_pin"])
+def test_no_rule_about_hardware_reads_the_python(module):
+    """The planner judges the hardware once for all Pythons."""
+    assert "build.python" not in (PACKAGE / f"compat/rules/{module}.py").read_text()

@@ -1,6 +1,7 @@
 """What a kind of device must tell the matrix reader, the planner and the recipes."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple, Protocol
 
 from forage_gen.base.versions import Minor
@@ -8,6 +9,11 @@ from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog, Isa
 from forage_gen.compat.machine import Machine, MachineGpu
 from forage_gen.compat.targets import Combination, Coverage
+
+
+@cache
+def _names(capabilities: tuple[Capability, ...]) -> tuple[str, ...]:
+    return tuple(map(str, capabilities))
 
 
 class Device(NamedTuple):
@@ -19,7 +25,7 @@ class Device(NamedTuple):
 
     @property
     def targets(self) -> tuple[str, ...]:
-        return self.gfx or tuple(map(str, self.capabilities))
+        return self.gfx or _names(self.capabilities)
 
     def __str__(self) -> str:
         return "_".join(self.targets) or self.kind

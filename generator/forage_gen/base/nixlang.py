@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,8 +32,12 @@ class Import(NamedTuple):
 class Attrs(dict[str, Any]):
     """An attribute set of hashable values that many files share, and that is never changed."""
 
-    def __hash__(self) -> int:  # type: ignore[override]
+    @cached_property
+    def _hash(self) -> int:
         return hash(tuple(self.items()))
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash
 
 
 class Builtin(Enum):
@@ -85,8 +89,8 @@ def _attribute(name: str, value: object, depth: int) -> str:
 
 
 # Most lines are the same in many files.
-_shared_attribute = lru_cache(maxsize=1024, typed=True)(_attribute)
-_HASHABLE = (str, bool, tuple, Attrs)
+_shared_attribute = lru_cache(maxsize=4096, typed=True)(_attribute)
+_HASHABLE = (str, int, bool, tuple, Attrs)
 
 
 def nix_attributes(values: Mapping[str, object], depth: int = 1) -> str:

@@ -44,6 +44,10 @@ class Cell(NamedTuple):
         return BACKENDS[self.gpu_arch.kind]
 
     @property
+    def without_python(self) -> tuple[object, ...]:
+        return self[1:]
+
+    @property
     def toolkit(self) -> Minor | None:
         axis = self.backend.toolkit_axis
         return getattr(self, axis) if axis else None

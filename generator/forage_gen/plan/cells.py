@@ -8,7 +8,8 @@ from forage_gen.backends import Device
 from forage_gen.base.problems import Problem, error, warning
 from forage_gen.base.versions import Minor
 from forage_gen.compat.facts import Catalog, Pin
-from forage_gen.compat.rules.engine import choose_pin
+from forage_gen.compat.rules.engine import choose_pin, judge
+from forage_gen.compat.targets import Combination
 from forage_gen.matrix.axes import AxisParser
 from forage_gen.matrix.crossing import Matcher
 from forage_gen.matrix.outputs import DEFAULT_NAMING
@@ -64,6 +65,8 @@ class CellResolver:
         self._spellings = AxisParser(catalog)
         self._overrides = Matcher([o.match for o in spec.overrides], ignoring=_FROM_PIN)
         self._known_offers: dict[object, dict[str, _Offer]] = {}
+        self._doubted: dict[object, bool] = {}
+        self._verdicts: dict[object, tuple[Pin | None, list[Problem]]] = {}
 
     def resolve(
         self, cells: Iterable[Cell], axes: Axes, nixpkgs: tuple[str, ...] = ()
@@ -76,25 +79,20 @@ class CellResolver:
         self, cell: Cell, nixpkgs: tuple[str, ...], arm_hosted: dict[Device, str]
     ) -> ResolvedCell:
         spec, catalog, offers = self.spec, self.catalog, self._offers(cell, nixpkgs)
-        builds = {
-            name: combination(cell.on_pin(offer.pin), offer.pin, offer.settings, catalog)
-            for name, offer in offers.items()
-        }
         asked = {
             name: request(spec, _view(cell, offer), offer.settings, catalog)
             for name, offer in offers.items()
             if self._has_stack(offer)
         }
-        builds |= {
-            n: replace(builds[n], with_torch=False)
-            for n, wanted in asked.items()
-            if not wanted.needs_torch(wanted.listed, catalog)
-        }
-        pin, problems = choose_pin(list(builds.values()), catalog)
+        without_torch = frozenset(
+            name for name, wanted in asked.items() if not wanted.needs_torch(wanted.listed, catalog)
+        )
+        pin, problems = self._choose_pin(cell, offers, without_torch)
         offer = offers[pin.name] if pin else next(iter(offers.values()))
         settings, variant, stack = offer.settings, None, NO_STACK
         if pin and pin.name in asked:
-            stack = judged(asked[pin.name], cell.gpu_arch.kind, builds[pin.name], catalog)
+            build = self._build(cell, offer, pin.name not in without_torch)
+            stack = judged(asked[pin.name], cell.gpu_arch.kind, build, catalog)
             if reasons := purposeless(stack, asked[pin.name]):
                 pin, problems = None, reasons
         if pin and cell.blas not in (None, catalog.default_blas, settings.blas):
@@ -107,6 +105,28 @@ class CellResolver:
                 problems.append(_wrong_host(cell, arm_hosted[cell.gpu_arch]))
         torch = cell.torch or offer.source.line
         return ResolvedCell(cell, torch, settings.nominal_blas, variant, tuple(problems))
+
+    def _build(self, cell: Cell, offer: _Offer, with_torch: bool) -> Combination:
+        build = combination(cell.on_pin(offer.pin), offer.pin, offer.settings, self.catalog)
+        return build if with_torch else replace(build, with_torch=False)
+
+    def _choose_pin(
+        self, cell: Cell, offers: dict[str, _Offer], without_torch: frozenset[str]
+    ) -> tuple[Pin | None, list[Problem]]:
+        """No rule sets Python against the hardware, so the Pythons without a doubt share one."""
+        group = id(offers), without_torch
+
+        def builds() -> list[Combination]:
+            return [self._build(cell, o, name not in without_torch) for name, o in offers.items()]
+
+        if (group, cell.python) not in self._doubted:
+            found = (problem for build in builds() for problem in judge(build, self.catalog))
+            self._doubted[group, cell.python] = any(p.component == "python" for p in found)
+        key = group, cell if self._doubted[group, cell.python] else cell.without_python
+        if key not in self._verdicts:
+            self._verdicts[key] = choose_pin(builds(), self.catalog)
+        pin, problems = self._verdicts[key]
+        return pin, list(problems)
 
     def _has_stack(self, offer: _Offer) -> bool:
         spec = self.spec

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from forage_gen.backends import BACKENDS, Device
 from forage_gen.base.nixlang import INHERIT, Attrs, in_project, project_path
@@ -69,6 +69,7 @@ def _record(variant: Variant) -> Row:
     }
 
 
+@cache
 def _cpu(isa: Isa, recipe: int) -> Attrs:
     words = " ".join if recipe == 1 else tuple
     return Attrs(isa=isa.name, flags=words(isa.flags), features=words(isa.features))
@@ -127,6 +128,7 @@ def _stored(value: object) -> object:
     return in_project(value) or (list(value) if isinstance(value, tuple) else value)
 
 
+@cache
 def _snake_case(name: str) -> str:
     return re.sub("[A-Z]", lambda match: "_" + match[0].lower(), name)
 
@@ -155,21 +157,52 @@ def torch_inputs(settings: Mapping[str, Any]) -> Row:
     return {"catalog": _facts_digest(facts), **switches, **own}
 
 
+class _Hardware(NamedTuple):
+    """What the builds that differ only in their Python have in common."""
+
+    words: str
+    ending: str
+    record: Row
+    settings: Row
+    inputs: Row
+    cells: tuple[str, ...]
+
+
+def _hardware(variant: Variant, driver: str, catalog: Catalog) -> _Hardware:
+    cell, blas, backend = variant.cell, variant.settings.blas, variant.cell.backend
+    build = combination(cell, variant.pin, variant.settings, catalog)
+    extra = "prebuilt" if variant.prebuilt else blas != catalog.default_blas and f"with {blas}"
+    words = backend.describe(build)
+    settings = _settings(variant, words, backend.nix_settings(build, catalog), catalog)
+    return _Hardware(
+        words=words,
+        ending=f", {extra}" if extra else "",
+        record=_record(variant),
+        settings=settings,
+        inputs=torch_inputs(settings),
+        cells=(*backend.table_cells(build), cell.toolkit_name or "-", driver),
+    )
+
+
 def torch_packages(variants: Iterable[Variant], spec: Spec, catalog: Catalog) -> Iterator[Package]:
     @cache
     def minimum_driver(device: Device, toolkit: Minor | None) -> str:
         return BACKENDS[device.kind].minimum_driver(device, toolkit, catalog)
 
+    known: dict[object, _Hardware] = {}
     for variant in variants:
-        cell, record, blas = variant.cell, _record(variant), variant.settings.blas
-        build = combination(cell, variant.pin, variant.settings, catalog)
-        backend, recipe = cell.backend, variant.recipe
-        hardware = f"Python {cell.python}: {backend.describe(build)}"
-        heading = f"PyTorch {variant.source.line} for {hardware}"
-        extra = "prebuilt" if variant.prebuilt else blas != catalog.default_blas and f"with {blas}"
-        ending = f", {extra}" if extra else ""
+        cell, recipe, python = variant.cell, variant.recipe, str(variant.cell.python)
+        key = (cell.without_python, variant.pin.name, id(variant.settings), id(variant.stack))
+        if (shared := known.get(key)) is None:
+            driver = minimum_driver(cell.gpu_arch, cell.toolkit)
+            shared = known[key] = _hardware(variant, driver, catalog)
+        record = shared.record | {"name": variant.name, "python": python}
+        hardware, ending = f"Python {python}: {shared.words}", shared.ending
+        heading = f"PyTorch {record['torch']} for {hardware}"
         description = heading + ending
-        settings = _settings(variant, description, backend.nix_settings(build, catalog), catalog)
+        settings = shared.settings | {"name": variant.derivation_name, "python": python}
+        if "description" in settings:
+            settings["description"] = description
         renamed = variant.derivation_name != variant.name
         own = {"name": renamed and variant.derivation_name, "recipe": recipe > 1 and recipe}
         listed = record if spec.publish_torch else record | {"published": False}
@@ -188,15 +221,9 @@ def torch_packages(variants: Iterable[Variant], spec: Spec, catalog: Catalog) ->
             outputs=("shell", "overlay"),
             published=spec.publish_torch,
             record=listed if variant.stack.with_torch else None,
-            inputs=given(own) | torch_inputs(settings),
+            inputs=given(own) | shared.inputs,
             section=BUILDS,
-            cells=(
-                record["python"],
-                record["torch"],
-                *backend.table_cells(build),
-                cell.toolkit_name or "-",
-                minimum_driver(cell.gpu_arch, cell.toolkit),
-            ),
+            cells=(python, record["torch"], *shared.cells),
         )
         yield torch
         for package, name in variant.companions.items():
