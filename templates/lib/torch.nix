@@ -121,10 +121,6 @@ import ./variant.nix settings (
     companion = set: package: stock: stock.overrideAttrs (customised set package forage.packageFlags);
   in
   {
-    config = {
-      allowUnfree = blas == "mkl";
-    }
-    // device.config;
     extension = set: stock: { torch = torch set stock.torch; };
     afterPackages = set: stock: {
       torchaudio = companion set "torchaudio" stock.torchaudio;

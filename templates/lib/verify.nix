@@ -19,6 +19,7 @@ let
     python = forage.python.pythonVersion;
     backend = if cpu == null then "mps" else "cpu";
     cuda = null;
+    rocm = null;
     capabilities = [ ];
     ptx = null;
     isa = cpu.isa or null;

@@ -193,3 +193,16 @@ def test_any_document_renders_or_gets_a_located_error(project, axes, keys):
     except ForageError as failure:
         assert failure.problems
         assert all(problem.file and problem.suggestion for problem in failure.problems)
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("{python: 3.13, gpu_arch: sm80 sm90, cpu_isa: avx2}", "a list: [sm80, sm90]"),
+        ("{python: 3.13, gpu_arch:sm90, cpu_isa: avx2, cuda: 12.8}", "space after `gpu_arch:`"),
+        ("{python: 3.13, gpu_arch: cpu, cpu_isa: avx2}\nbuild:\n  ptx:true", "space after `ptx:`"),
+    ],
+)
+def test_a_missing_comma_or_space_gets_one_error_that_names_it(project, text, fix):
+    (problem,) = project.describe(f"matrix: {text}").problems(2)
+    assert fix in problem["suggestion"]

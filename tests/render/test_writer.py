@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.project import SM120, matrix
+from support.project import SM120, forage_gen, matrix
 
 RECIPE = f"nix/variants/{SM120}.nix"
 
@@ -219,3 +219,33 @@ def test_the_table_has_each_build_command_and_driver(project):
         *["580"] * 3,
     ]
     assert "| sm89 | L4, L40, L40S," in text
+
+
+def test_the_other_sides_recipes_are_found_after_a_merge(project):
+    project.describe(matrix=matrix(gpu_arch="sm90")).render()
+    theirs = {path: data for path, (data, _) in project.snapshot().items() if "sm90" in path}
+    assert (
+        "Removed: pytorch-python313-cuda12_8-sm90"
+        in project.describe(matrix=matrix()).run("render").stderr
+    )
+    for path, data in {**theirs, ".flox/pkgs/mine.nix": b"{ }: null"}.items():
+        (project / path).write_bytes(data)
+    assert project.run("render", "--check", status=1).stdout.count("obsolete: ") == len(theirs) == 2
+    assert "[file-stray]" in project.run("render").stderr
+    assert theirs.keys() <= project.snapshot().keys()
+    project.render("--force").render("--check")
+    assert (
+        theirs.keys().isdisjoint(project.snapshot()) and (project / ".flox/pkgs/mine.nix").exists()
+    )
+
+
+def test_a_second_matrix_in_one_folder_removes_nothing(project):
+    project.describe(matrix=matrix()).render()
+    project.write("cpu.yaml", "matrix: {python: 3.13, gpu_arch: cpu, cpu_isa: avx2}")
+    before = project.snapshot()
+    assert "[folder-has-other-matrix]" in forage_gen("render cpu.yaml", 1).stderr
+    assert project.snapshot() == before
+    assert " cpu.yaml " in forage_gen("render cpu.yaml --force").stderr
+    assert "those of cpu.yaml" in forage_gen("render", 1).stderr
+    (project / "cpu.yaml").unlink()
+    assert " matrix.yaml " in forage_gen("render").stderr

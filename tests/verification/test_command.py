@@ -266,3 +266,10 @@ def test_a_rocm_build_is_held_to_its_name(project, stub, answers, failed, doubte
     python = stub(**{"hip": "6.4.43484", "sms": "gfx942", "flags": AVX2, **answers})
     found = verified(f"{PREFIX}-rocm6_4-gfx942-avx2", "--interpreter", python, status=len(failed))
     assert (with_status(found, "fail"), with_status(found, "warn")) == (failed, doubted)
+
+
+def test_a_matrix_with_errors_nearby_does_not_stop_it(project, stub):
+    project.describe("matrix: {python: snake}")
+    assert "matrix.yaml has errors" in run(SM90, "--interpreter", stub(**RIGHT), status=0).stderr
+    assert "snake" in run(SM90, "--matrix", project.root, status=2).stderr
+    assert "snake" in run("train-python313-cpu-avx2", status=2).stderr

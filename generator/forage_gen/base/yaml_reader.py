@@ -59,6 +59,10 @@ def describe(node: Node) -> str:
     return "a list" if isinstance(node, SequenceNode) else "a map"
 
 
+def _space_after(key: str) -> str:
+    return f"Put a space after `{key}:`."
+
+
 class YamlReader:
     def __init__(self, path: Path, text: str | None = None, component: str = "matrix") -> None:
         """Read the file, or `text` under the name `path`. Raises InputError unless it is YAML."""
@@ -115,7 +119,9 @@ class YamlReader:
         if node is None or is_null(node):
             return {}
         if not isinstance(node, MappingNode):
-            self.wrong_shape(node, where, "a map", "Write `key: value` pairs.")
+            tight = isinstance(node, ScalarNode) and re.match(r"(\w+):[^\s/]", node.value)
+            fix = _space_after(tight[1]) if tight else "Write `key: value` pairs."
+            self.wrong_shape(node, where, "a map", fix)
             return {}
         own: dict[str, tuple[Node, Node]] = {}
         merged: dict[str, tuple[Node, Node]] = {}
@@ -151,6 +157,9 @@ class YamlReader:
         for name, (key, value) in self.pairs(node, where).items():
             if name in keys:
                 found[name] = value
+            elif (joined := name.partition(":"))[0] in keys:
+                self.wrong_shape(key, where, "a key and a value", _space_after(joined[0]))
+                found[joined[0]] = ScalarNode(key.tag, joined[2], key.start_mark, key.end_mark)
             else:
                 fix = misplaced(name) or did_you_mean(name, keys)
                 self.report(

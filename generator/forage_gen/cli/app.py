@@ -1,9 +1,11 @@
 """The `forage-gen` entry point. Each command is imported only when it is asked for."""
 
+import errno
 import io
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -96,6 +98,14 @@ def _as_problem(failure: Exception) -> Problem:
             constraint=failure.format_message(),
             fix="See `forage-gen --help`.",
         )
+    if isinstance(failure, OSError) and failure.errno in (errno.ENOSPC, errno.EDQUOT):
+        return error(
+            "file-unwritable",
+            "forage-gen",
+            detected=f"cannot write {failure.filename or 'the output'}",
+            constraint=str(failure.strerror),
+            fix="Make room there, and run the command again.",
+        )
     return error(
         "unexpected",
         "forage-gen",
@@ -106,19 +116,36 @@ def _as_problem(failure: Exception) -> Problem:
     )
 
 
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    # With --json, wrong usage is a JSON document too, so the parser must not print it.
-    as_json = "--json" in sys.argv[1:]
+def _run(as_json: bool) -> Any:
     try:
-        status = app(prog_name="forage-gen", standalone_mode=not as_json)
+        # With --json, wrong usage is a JSON document too, so the parser must not print it.
+        return app(prog_name="forage-gen", standalone_mode=not as_json)
     except Exception as failure:
         if os.environ.get("FORAGE_GEN_DEBUG"):
             raise
-        status = MALFORMED
         if as_json:
             say_json(verdict_json([_as_problem(failure)]))
         else:
             report([_as_problem(failure)])
+        return MALFORMED
+    finally:
+        sys.stdout.flush()
+
+
+def main() -> None:
+    # Python leaves a stream out that was closed before it started.
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, io.StringIO())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run("--json" in sys.argv[1:])
+    except OSError as failure:
+        # What is left in the buffer would fail once more at the exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        status = MALFORMED
+        if not isinstance(failure, BrokenPipeError):
+            with suppress(OSError):
+                report([_as_problem(failure)])
     sys.exit(status)

@@ -142,6 +142,8 @@ def machine_lines(plan: Plan) -> Iterator[str]:
     for builds, machines in groups.items():
         yield from _packed(machines)
         yield from (f"  {name}" for name in builds)
+    if groups:
+        yield "`nix run .#fleet.NAME` starts a machine's build, whichever that is."
 
 
 def saving_lines(plan: Plan) -> Iterator[str]:

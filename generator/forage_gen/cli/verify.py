@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from forage_gen.base.problems import errors
+from forage_gen.base.problems import ForageError, errors
 from forage_gen.catalog import load_catalog
 from forage_gen.cli.options import DEFAULT_MATRIX, AsJson
 from forage_gen.cli.output import REFUSED, note, report, reporting, say, say_json, verdict_json
@@ -23,6 +23,18 @@ _IN_STORE = re.compile(r"/[0-9a-z]{32}-")
 
 def _path(text: str) -> Any:
     return typer.Option(metavar="PATH", help=text, readable=False)
+
+
+def _plan_nearby(name: str, quiet: bool) -> Plan | None:
+    """A matrix that was not named, and has errors, is no reason not to check what a name says."""
+    try:
+        return load_plan(DEFAULT_MATRIX) if os.path.lexists(DEFAULT_MATRIX) else None
+    except ForageError:
+        if not of_name(name, load_catalog()):
+            raise
+    if not quiet:
+        note(f"{DEFAULT_MATRIX} has errors, which `forage-gen check` shows, and is not used.")
+    return None
 
 
 def _promises(name: str, plan: Plan | None, quiet: bool) -> tuple[Promises, list[str]]:
@@ -71,8 +83,7 @@ def verify(
     """Check a built torch against what its name promises."""
     name = name.rpartition("#")[2]
     with reporting(as_json, variant=name, checks=[]):
-        has_matrix = matrix is not None or os.path.lexists(DEFAULT_MATRIX)
-        plan = load_plan(matrix or DEFAULT_MATRIX) if has_matrix else None
+        plan = load_plan(matrix) if matrix else _plan_nearby(name, as_json)
         promises, kernels = _promises(name, plan, as_json)
         root = plan.spec.root if plan else Path()
         built = result or checking.default_result(name, root)

@@ -57,7 +57,10 @@ def job_memory(variant: Variant, catalog: Catalog, entry: PackageEntry | None = 
     if entry is None:
         own = variant.settings.memory_per_job
         return own or (gigabytes and gigabytes * MIB_PER_GB) if variant.compiles_torch else None
-    if not entry.file:
+    if variant.prebuilt and not variant.cell.toolkit:
+        # The package may be in NixOS's cache, as long as it stays nixpkgs' own derivation.
+        gigabytes = None
+    elif not entry.file:
         row = catalog.packages.get(entry.name)
         gigabytes = dict(row.job_memory_gb).get(kind) if row else None
     return entry.memory_per_job or (gigabytes and gigabytes * MIB_PER_GB)

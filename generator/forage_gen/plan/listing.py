@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from forage_gen.base.nixlang import nix_name
 from forage_gen.plan.costs import estimate
 from forage_gen.plan.packages import Row
 from forage_gen.plan.planner import Plan
@@ -40,6 +41,7 @@ def fleet_records(plan: Plan) -> Iterator[Row]:
     for assignment in plan.assignments:
         yield {
             "name": assignment.machine,
+            "attribute": f"fleet.{nix_name(assignment.machine)}",
             "variants": [variant.name for variant in assignment.variants],
             "problems": [problem.to_json() for problem in assignment.problems],
         }

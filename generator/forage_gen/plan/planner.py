@@ -37,9 +37,10 @@ class Lock:
     """`pins` are those from the catalog. The user's own stand in matrix.yaml, which wins.
 
     `recipe_offered` is the newest recipe that the user has been told of. `default_pin` is the
-    one that a matrix keeps when it names none.
+    one that a matrix keeps when it names none. `matrix` is the file that was rendered.
     """
 
+    matrix: str = "matrix.yaml"
     recipe: int = RECIPE
     recipe_offered: int = RECIPE
     pins: Mapping[str, Pin] = field(default_factory=dict)

@@ -68,6 +68,7 @@ def _parse(document: LockData) -> Lock:
         if row.get("origin") != "matrix"
     }
     return Lock(
+        matrix=str(document.get("matrix", Lock.matrix)),
         recipe=document["recipe"],
         recipe_offered=int(document.get("recipe_offered") or document["recipe"]),
         pins=pins,

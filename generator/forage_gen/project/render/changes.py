@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -57,6 +57,7 @@ class Changes:
     """What a render would do. Paths count from `root`.
 
     `conflicts` are the files among `write` and `remove` that hold someone's work.
+    `strays` were generated, but the lock does not list them, so only `force` removes them.
     `converted` are those among `write` of which only the line ends differ.
     `own_flake` says that flake.nix is the user's, and is left alone.
     `digests` are the hashes that the lock will have for the files to write.
@@ -70,10 +71,11 @@ class Changes:
     own_flake: bool
     converted: tuple[str, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
+    strays: tuple[str, ...] = ()
 
     @property
     def stale(self) -> bool:
-        return bool(self.write or self.remove)
+        return bool(self.write or self.remove or self.strays)
 
 
 def _locked_inputs(data: bytes) -> bytes:
@@ -117,6 +119,35 @@ def _conflict(root: Path, path: str, listed: bool, wanted: bool) -> Problem:
         constraint=f"render would {'replace' if wanted else 'remove'} it",
         fix=f"{keep} Or let it go with `--force`.",
     ).at(Location(str(root / path)))
+
+
+def _strays(root: Path, known: Set[str]) -> Iterator[str]:
+    """Such as the other side's recipes, after a merge that kept one side's lock."""
+    for top in ("nix", ".flox/pkgs"):
+        for folder, _, names in os.walk(root / top):
+            relative = Path(folder).relative_to(root).as_posix()
+            for path in sorted(f"{relative}/{name}" for name in names):
+                if path not in known and is_generated(path) and _has_banner(root / path):
+                    yield path
+
+
+def _has_banner(file: Path) -> bool:
+    if file.is_symlink() or not file.is_file() or not os.access(file, os.R_OK):
+        return False
+    with file.open("rb") as stream:
+        return BANNER.encode() in stream.read(200)
+
+
+def _other_matrix(plan: Plan, remove: Sequence[str]) -> Iterator[Problem]:
+    other = plan.spec.root / plan.lock.matrix
+    if remove and os.path.isfile(other) and not other.samefile(plan.spec.file):
+        yield error(
+            "folder-has-other-matrix",
+            "render",
+            detected=f"the recipes here are those of {other.name}",
+            constraint=f"a folder has one set, so render would remove {len(remove)} of its files",
+            fix="Give each matrix a folder of its own. Or replace them with `--force`.",
+        ).at(Location(str(plan.spec.file)))
 
 
 def _flox_environment(plan: Plan) -> Iterator[tuple[str, str]]:
@@ -180,7 +211,8 @@ def pending_changes(plan: Plan) -> Changes:
         write=write,
         remove=tuple(remove),
         unchanged=tuple(unchanged),
-        conflicts=tuple(conflicts),
+        conflicts=(*_other_matrix(plan, remove), *conflicts),
+        strays=tuple(_strays(root, files.keys() | ours.keys())),
         own_flake=own_flake,
         converted=tuple(converted),
         digests={path: digest for path, digest in digests.items() if path in write},

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from forage_gen.base.nixlang import in_project
+from forage_gen.base.nixlang import NixPath, in_project
 from forage_gen.compat.facts import Pin
 from forage_gen.matrix.recipes import RECIPE
 from forage_gen.plan.listing import variant_records
-from forage_gen.plan.planner import Plan
+from forage_gen.plan.planner import Lock, Plan
 from forage_gen.project.lock import FORMAT, LockData, pin_row, revisions
 from forage_gen.project.sources import nix_sources
 
@@ -24,7 +24,9 @@ def _named_files(value: object, is_patch: bool = False) -> Iterator[tuple[str, b
 
 def own_sources(plan: Plan) -> dict[str, dict[str, str]]:
     """The user's own files that the recipes name, each with the digests of all that it brings."""
-    files = dict(found for package in plan.packages for found in _named_files(package.settings))
+    values = (item for package in plan.packages for item in package.settings.items())
+    nested = ((key, value) for key, value in values if type(value) in (dict, NixPath, tuple))
+    files = dict(found for key, value in nested for found in _named_files(value, key == "patches"))
     files |= {path: False for pin in plan.pins for path in pin.overlays}
     root = plan.spec.root
     return {path: nix_sources(root, path, not is_patch) for path, is_patch in files.items()}
@@ -55,6 +57,7 @@ def new_document(plan: Plan, digests: Mapping[str, str]) -> LockData:
     fleet = {a.machine: [variant.name for variant in a.variants] for a in plan.assignments}
     return {
         "format": FORMAT,
+        **({} if (name := plan.spec.file.name) == Lock.matrix else {"matrix": name}),
         "recipe": plan.recipe,
         **({"recipe_offered": RECIPE} if plan.recipe < RECIPE else {}),
         "catalog": plan.catalog.version,

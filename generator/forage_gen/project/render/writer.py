@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from forage_gen.base.atomic import create_folder, discard, is_temporary, replace_file, write_atomic
@@ -83,6 +84,8 @@ def _tidy(root: Path, folders: Collection[str]) -> None:
 
 def write_changes(changes: Changes, force: bool) -> None:
     """`apply_changes`, for a caller who already holds the folder."""
+    if force:
+        changes = replace(changes, remove=(*changes.remove, *changes.strays))
     problems = [*_obstacles(changes), *(() if force else changes.conflicts)]
     if problems:
         raise ForageError(dict.fromkeys(problems))
