@@ -4,6 +4,7 @@
 {
   nixpkgsSrc ? null,
   nixpkgsSrcs,
+  instances ? [ ],
   system,
 }:
 {
@@ -14,10 +15,11 @@
 let
   variant = import file;
   ofPin = if pin == null then null else nixpkgsSrcs.${pin} or null;
+  source = if nixpkgsSrc != null then nixpkgsSrc else ofPin;
 in
 variant (
   builtins.intersectAttrs (builtins.functionArgs variant) {
     inherit nixpkgsSrcs system;
-    nixpkgsSrc = if nixpkgsSrc != null then nixpkgsSrc else ofPin;
+    nixpkgsSrc = if instances == [ ] || pin == null then source else { inherit instances source; };
   }
 )

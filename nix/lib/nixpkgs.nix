@@ -19,7 +19,9 @@ let
         sha256 = pin.narHash;
       };
 
-  source = if nixpkgsSrc == null then download else nixpkgsSrc;
+  # outputs.nix hands a source down together with the instances that variants share.
+  given = if nixpkgsSrc ? instances then nixpkgsSrc.source else nixpkgsSrc;
+  source = if given == null then download else given;
 
   # Only a flake input has a hash. Another flake can replace it with `follows`.
   found = source.narHash or pin.narHash;

@@ -6,6 +6,11 @@
   systems,
   default,
   variants,
+  # The arguments of each instance.nix that several packages need.
+  shared ? [ ],
+  # Each machine's variant, and each such variant's packages by their short names.
+  fleet ? { },
+  aliases ? { },
 }:
 let
   inherit (builtins)
@@ -29,10 +34,15 @@ let
   runs = variant: variant.shell or false;
   namesOn = system: select (variant: elem system variant.systems);
 
+  instances = map (wanted: {
+    inherit wanted;
+    value = import ./instance.nix (nixpkgsSrcs.${wanted.pin.name} or null) wanted;
+  }) shared;
+
   built = forEach systems (
     system:
     let
-      load = import ./load.nix { inherit nixpkgsSrcs system; };
+      load = import ./load.nix { inherit instances nixpkgsSrcs system; };
     in
     forEach (namesOn system) (name: load variants.${name})
   );
@@ -64,8 +74,18 @@ let
 
   withDefault =
     set: if default != null && set ? ${default} then set // { default = set.${default}; } else set;
+
+  # A machine's name is a Python with its torch, and has the variant's packages as attributes.
+  fleetOn =
+    set:
+    forEach (filter (machine: set ? ${firstOf fleet.${machine}}) (attrNames fleet)) (
+      machine:
+      set.${firstOf fleet.${machine}}.forage.app // mapAttrs (_: name: set.${name}) aliases.${fleet.${machine}}
+    );
+  firstOf = variant: aliases.${variant}.torch or (builtins.head (builtins.attrValues aliases.${variant}));
 in
-{
+(if fleet == { } then { } else { legacyPackages = mapAttrs (_: set: { fleet = fleetOn set; }) built; })
+// {
   packages = mapAttrs (
     system: set:
     { default = textFile system "forage-variants" (attrNames variants); } // withDefault set

@@ -89,24 +89,8 @@ let
     recipe.changeCompiled (lib.flip lib.pipe (changes name settings)) base;
 
   namesWith = keep: builtins.filter (name: keep packages.${name}) (builtins.attrNames packages);
-  permitted = namesWith (settings: settings.permitInsecure or false);
-  identity = package: "${lib.getName package}-${lib.getVersion package}";
 in
 {
-  # Another version or an `extend` changes a package's name, so a list of names would not do.
-  config =
-    if permitted == [ ] then
-      { }
-    else
-      {
-        allowInsecurePredicate =
-          package:
-          lib.any (module: identity module == identity package) (
-            lib.attrVals (builtins.filter (name: forage.python.pkgs ? ${name}) permitted) forage.python.pkgs
-          );
-      };
-
-  # The set's names must not depend on `pkgs`, whose bootstrap has Python sets too.
   extension =
     set: stock:
     builtins.mapAttrs (name: _: packageOf set stock name) (

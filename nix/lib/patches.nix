@@ -2,13 +2,15 @@
 #
 # A variant's `patches`, for torch and any other attribute: NAME, SCOPE.NAME or pythonPackages.NAME.
 {
-  forage,
+  pin,
+  pkgs,
+  # Only `overlays` do without it.
+  python ? null,
   patches,
   # The attributes that some scopes are aliases of.
   scopes,
 }:
 let
-  inherit (forage) pkgs;
   inherit (builtins) attrNames elemAt filter;
 
   # The attribute of `set` with `change` applied, or nothing if there is none.
@@ -34,7 +36,7 @@ let
     else if builtins.match "python[0-9]*Packages" scope != null then
       {
         extension = patchIn;
-        package = forage.python.pkgs.${member} or null;
+        package = python.pkgs.${member} or null;
       }
     else
       {
@@ -59,5 +61,5 @@ in
     if unknown == [ ] then
       value
     else
-      throw "forage-gen: no attribute ${builtins.head unknown} to patch in the nixpkgs of ${forage.pin.name}";
+      throw "forage-gen: no attribute ${builtins.head unknown} to patch in the nixpkgs of ${pin.name}";
 }

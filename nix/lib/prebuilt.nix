@@ -3,11 +3,10 @@
 # A torch that is not compiled here: the backend's official wheel, or else nixpkgs' stock torch.
 # The Python set's derivations stay as nixpkgs has them, so that public caches can serve them.
 settings:
-import ./variant.nix settings (
+import ./variant.nix (settings // { prebuilt = true; }) (
   forage: device:
   let
     stock = {
-      config = { };
       extension = _: _: { };
       check = _: value: value;
     };

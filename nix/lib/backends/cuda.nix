@@ -102,6 +102,18 @@ in
 
   startup = import ../driver.nix pkgs;
 
+  # Where the container toolkit, CDI and GKE mount the driver. nixpkgs' glibc ignores their
+  # ldconfig, and without a base image these folders hold nothing else.
+  containerEnv = {
+    NVIDIA_VISIBLE_DEVICES = "all";
+    NVIDIA_DRIVER_CAPABILITIES = "compute,utility";
+    LD_LIBRARY_PATH = lib.concatStringsSep ":" [
+      "/usr/lib64"
+      "/usr/lib/${builtins.head (lib.splitString "-" pkgs.stdenv.hostPlatform.system)}-linux-gnu"
+      "/usr/local/nvidia/lib64"
+    ];
+  };
+
   promises = {
     inherit ptx;
     capabilities = targets;

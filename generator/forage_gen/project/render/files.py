@@ -4,13 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from forage_gen.base.nixlang import NixPath, rooted
+from forage_gen.base.nixlang import rooted
 from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog, Pin
 from forage_gen.compat.pin_url import NIXPKGS
 from forage_gen.compat.targets import runs_on
-from forage_gen.plan.packages import Package, Section
+from forage_gen.plan.packages import Section
 from forage_gen.plan.planner import Plan
+from forage_gen.project.render.outputs import INSTANCES, output_settings, shared_instances
 from forage_gen.project.templates import fill, library
 
 
@@ -43,6 +44,7 @@ def _gpus(target: Capability, catalog: Catalog) -> list[str]:
 def variants_table(plan: Plan) -> str:
     catalog = plan.catalog
     targets = sorted({sm for variant in plan.variants for sm in variant.capabilities})
+    amd = {gfx for variant in plan.variants for gfx in variant.cell.gpu_arch.gfx}
     levels = {variant.cell.cpu_isa for variant in plan.variants}
     used = {variant.cell.cuda for variant in plan.variants}
     tables: dict[Section, list[str]] = {}
@@ -59,24 +61,9 @@ def variants_table(plan: Plan) -> str:
             if version in used and toolkit.native_driver
         ],
         hardware={str(sm): _gpus(sm, catalog) for sm in targets}
+        | {gfx: [g.name for g in catalog.amd_gpus.values() if g.gfx == gfx] for gfx in sorted(amd)}
         | {name: list(isa.runs_on) for name, isa in catalog.isas.items() if name in levels},
     )
-
-
-def _entry(package: Package) -> dict[str, object]:
-    return {
-        "file": NixPath(".", f"variants/{package.name}.nix"),
-        **({"pin": package.pin.name} if package.pin else {}),
-        "systems": package.systems,
-        **dict.fromkeys(package.outputs, True),
-    }
-
-
-def _outputs(plan: Plan) -> str:
-    variants = {package.name: _entry(package) for package in plan.published}
-    systems = sorted({isa.system for isa in plan.catalog.isas.values()} | {plan.catalog.mps_system})
-    settings = {"systems": systems, "default": plan.default, "variants": variants}
-    return fill("default.nix", settings=settings)
 
 
 def render_files(plan: Plan, project: Path | None = None) -> dict[str, str]:
@@ -89,9 +76,11 @@ def render_files(plan: Plan, project: Path | None = None) -> dict[str, str]:
     def placed(value: Any) -> Any:
         return rooted(value, project) if project else value
 
+    shared = shared_instances(plan)
     files = {
         **flake_files(plan.pins[0]),
-        "nix/default.nix": _outputs(plan),
+        "nix/default.nix": fill("default.nix", settings=output_settings(plan, bool(shared))),
+        **({INSTANCES: fill("value.nix", value=placed(shared))} if shared else {}),
         "nix/VARIANTS.md": variants_table(plan),
         **library(plan.recipe, bool(plan.kernel_variants)),
     }
@@ -103,6 +92,6 @@ def render_files(plan: Plan, project: Path | None = None) -> dict[str, str]:
         for path, value in package.imports.items():
             if path not in files:
                 files[path] = fill("value.nix", value=placed(value))
-    for package in plan.published if plan.spec.flox else ():
+    for package in (p for p in plan.published if p.for_flox and plan.spec.flox):
         files[f".flox/pkgs/{package.name}.nix"] = fill("flox/package.nix", package=package)
     return files
