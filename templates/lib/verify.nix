@@ -37,7 +37,8 @@ pkgs.runCommand "${name}-verify"
     meta.platforms = [ forage.system ];
   }
   ''
-    export HOME=$TMPDIR
+    # A builder that owns the store would write bytecode into the build, and spoil its hash.
+    export HOME=$TMPDIR PYTHONDONTWRITEBYTECODE=1
     ${python}/bin/python ${./verify.py} "$promises" | tee "$out"
     for kernel in ${toString kernels}; do
       ${python}/bin/python -c "import $kernel"

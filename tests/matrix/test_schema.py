@@ -60,7 +60,7 @@ def test_every_map_has_the_keys_that_the_reader_asks_for(schema, project, monkey
 
     monkeypatch.setattr(YamlReader, "fields", spy)
     everything = "include: {}\noverrides: {match: {}}\nnaming: {}\nkernels: {path: k}\n"
-    everything += "environments: {e: {}}\npackages: {p: {}}\nbuild: {source: {}}\n"
+    everything += "environments: {e: {}}\npackages: {p: {}}\nbuild: {source: {}}\ncache: {}\n"
     reader_problems(project, BASE + everything + "pins: {p: {source: {}}}\nfleet: {m: {}}")
     assert asked == {frozenset(keys) for keys in maps(schema)}
 

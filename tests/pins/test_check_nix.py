@@ -55,9 +55,9 @@ def test_every_broken_variant_is_named_with_its_cause(project, options):
 def test_batches_are_bounded(project, monkeypatch):
     sizes, run_nix = [], batches.run_nix
 
-    def counting(arguments, on_line):
+    def counting(arguments, *others):
         sizes.append(" ".join(arguments).count("nix/variants/"))
-        return run_nix(arguments, on_line)
+        return run_nix(arguments, *others)
 
     monkeypatch.setattr(batches, "run_nix", counting)
     project.describe(matrix=matrix(gpu_arch=GPUS), **pin_of(nix.stand_in()))

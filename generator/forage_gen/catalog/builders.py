@@ -24,9 +24,11 @@ class BuilderFacts:
     matrix_jobs: int
     hosted_hours: int
     self_hosted_hours: int
+    queue_hours: int
     output_characters: int
     hosted_disk_gb: int
     runners: Mapping[str, StandardRunner]
+    public_caches: list[str]
 
 
 @cache
@@ -36,6 +38,7 @@ def load_builder_facts() -> BuilderFacts:
         "torch_system_features": data["torch"]["system_features"],
         "hosted_disk_gb": data["github_runners"]["disk_gb"],
         "runners": data["github_runners"]["systems"],
+        "public_caches": data["public_caches"]["hosts"],
     }
     facts: BuilderFacts = structure(row, BuilderFacts)
     return facts

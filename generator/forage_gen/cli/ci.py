@@ -1,15 +1,21 @@
 """`forage-gen ci`."""
 
+import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from forage_gen.base.files import unwritable
+from forage_gen.base.problems import InputError
 from forage_gen.cli.options import DEFAULT_MATRIX, AsJson, Matrix
-from forage_gen.cli.output import note, report, reporting, say, say_json, verdict_json
+from forage_gen.cli.output import note, progress_bar, report, reporting, say, say_json, verdict_json
+from forage_gen.cli.status import CacheOption, NixpkgsSource
 from forage_gen.cli.summary import counted
+from forage_gen.project.building.caches import cache_to_fill, with_options
 from forage_gen.project.ci import jobs, workflow
-from forage_gen.project.ci.runners import Runners, read_shard
+from forage_gen.project.ci.runners import Runners, checked, read_shard
 from forage_gen.project.diff.compare import compare
 from forage_gen.project.lock import load_plan
 
@@ -20,10 +26,19 @@ def _option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text)
 
 
-def _refuse(why: str, options: Mapping[str, str | None]) -> None:
+def _refuse(why: str, options: Mapping[str, object]) -> None:
     for name, value in options.items():
         if value is not None:
             raise typer.BadParameter(why, param_hint=f"--{name}")
+
+
+def _append(file: Path, text: str) -> None:
+    try:
+        with file.open("a", encoding="utf-8") as opened:
+            opened.write(text)
+    except OSError as failure:
+        problem = unwritable(file, "--output", str(failure.strerror), "Check the path.")
+        raise InputError([problem]) from failure
 
 
 @app.command()
@@ -50,30 +65,84 @@ def github(
         str | None, _option("ORG", "Workflow: run `flox publish -o ORG` on the main branch.")
     ] = None,
     cachix: Annotated[str | None, _option("NAME", "Workflow: use and fill this cache.")] = None,
+    registry: Annotated[
+        str | None, _option("HOST/PATH", "Workflow: push the images there on the main branch.")
+    ] = None,
     branch: Annotated[str | None, _option("NAME", "Workflow: the main branch.")] = None,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="What the caches lack, besides any `--changed`.")
+    ] = False,
+    cache: CacheOption = None,
+    nixpkgs_src: NixpkgsSource = None,
+    runner_count: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="The self-hosted runners that each system has."),
+    ] = None,
+    budget: Annotated[
+        float | None,
+        typer.Option(metavar="HOURS", min=0, help="Fail beyond these estimated build hours."),
+    ] = None,
+    output: Annotated[
+        Path | None, _option("FILE", "Also append `matrix=` and `shared=`, as for $GITHUB_OUTPUT.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a job matrix for GitHub Actions, or a whole workflow."""
-    for_workflow = {"install": install, "publish": publish, "cachix": cachix, "branch": branch}
     if whole:
-        _refuse("a workflow chooses that itself on each run", {"changed": changed, "shard": shard})
+        each_run = {"changed": changed, "shard": shard, "missing": missing or None}
+        _refuse("a workflow chooses that itself on each run", each_run | {"output": output})
     else:
-        _refuse("it needs --workflow", for_workflow)
-    with reporting(as_json, matrix=jobs.matrix([]), workflow=None):
+        publishing = {"publish": publish, "cachix": cachix, "registry": registry}
+        _refuse("it needs --workflow", {"install": install, "branch": branch, **publishing})
+    if not missing:
+        _refuse("it needs --missing", {"nixpkgs-src": nixpkgs_src})
+    if budget is not None and not math.isfinite(budget):
+        _refuse("it must be a number of hours", {"budget": budget})
+    with reporting(as_json, matrix=jobs.matrix([]), shared=jobs.matrix([]), workflow=None):
         part, parts = read_shard("1/1" if shard is None else shard)
         plan = load_plan(matrix)
         runners = Runners(runner or (), plan.catalog)
+        urls = list(cache or ())
+        if cachix is not None:
+            urls.insert(0, f"https://{checked('--cachix', cachix, '-', 'my-cache')}.cachix.org")
+        caches = with_options(plan.spec.caches, urls)
+        if missing and not caches:
+            _refuse("it needs `cache` in the matrix, or --cache", {"missing": missing})
         found = None if changed is None else compare(plan, changed)
-        work = list(jobs.units(plan, found.to_build if found else None))[part - 1 :: parts]
-        packed = jobs.pack(work, runners, max_jobs)
+        only = found.to_build if found else None
         problems = [*plan.warnings, *(found.problems if found else ())]
-        problems += jobs.job_warnings(packed, runners)
+        # The shards are cut before the caches are asked, so that they stay put as those fill.
+        work = list(jobs.units(plan, None if missing else only))[part - 1 :: parts]
+        if missing:
+            with progress_bar(as_json) as progress:
+                work = jobs.uncached(plan, work, only or (), caches, nixpkgs_src, progress)
+        if budget is not None and not whole:
+            jobs.check_budget(work, plan, budget)
+        packed = jobs.pack(work, runners, max_jobs, runner_count)
+        shared = jobs.shared_jobs(packed, runners, plan.catalog) if cache_to_fill(caches) else []
+        problems += jobs.job_warnings(packed, runners, runner_count, shared)
         text = None
         if whole:
-            text = workflow.workflow(plan, runners, max_jobs, **for_workflow)
-            problems += workflow.workflow_warnings(plan, install, publish)
+            options = workflow.WorkflowOptions(
+                install=install,
+                publish=publish,
+                registry=registry,
+                branch=branch,
+                max_jobs=max_jobs,
+                runner_count=runner_count,
+                budget=budget,
+                cache_urls=urls,
+                caches=caches,
+            )
+            text = workflow.workflow(plan, runners, options)
+            problems += workflow.workflow_warnings(plan, runners, options)
+        if output:
+            _append(
+                output, f"matrix={jobs.matrix_text(packed)}\nshared={jobs.matrix_text(shared)}\n"
+            )
     if as_json:
-        say_json({"matrix": jobs.matrix(packed), "workflow": text, **verdict_json(problems)})
+        matrices = {"matrix": jobs.matrix(packed), "shared": jobs.matrix(shared)}
+        say_json({**matrices, "workflow": text, **verdict_json(problems)})
         return
     report(problems)
     say(text.rstrip("\n") if text else jobs.matrix_text(packed))

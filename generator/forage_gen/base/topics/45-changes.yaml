@@ -12,3 +12,6 @@ rules:
   ci-matrix-too-large: [warning, "The matrix is larger than a job's outputs may be.", "Split the builds over several runs with `--shard`."]
   ci-source-unset: [warning, "The workflow is not told where to install forage-gen from.", "Give `--install` a Git URL or a path."]
   ci-cannot-publish: [either, "`flox publish` would fail: `flox` is off (an error), or the environment is not locked.", "Turn `flox` on and render. Then run `flox activate -- true` and commit its lock."]
+  ci-queue-too-long: [warning, "Jobs would wait for a self-hosted runner until GitHub cancels them.", "Give `--runner-count N`, which packs the builds into as many jobs as there are runners."]
+  ci-over-budget: [error, "The high estimate of the builds' hours is beyond `--budget`.", "Rebuild less, or raise the budget. `forage-gen diff` says what is rebuilt and why."]
+  ci-results-discarded: [warning, "The workflow fills no cache and publishes nothing, so its builds are thrown away.", "Add `cache` to the matrix, or give `--cachix`, `--publish` or `--registry`."]

@@ -10,6 +10,8 @@ github_limits:
   matrix_jobs: 256
   hosted_hours: 6
   self_hosted_hours: 120
+  # A job that has waited this long for a self-hosted runner is cancelled.
+  queue_hours: 24
   # A job's outputs hold 1 MB, counted as UTF-16.
   output_characters: 500000
   inferred: [output_characters]
@@ -42,3 +44,16 @@ github_runners:
   inferred: [cpu_isa]
   source:
     - "https://docs.github.com/en/actions/reference/runners/github-hosted-runners"
+
+# Caches that others fill, so `build` never uploads to them.
+public_caches:
+  hosts:
+    - cache.nixos.org
+    - cache.nixos-cuda.org
+    - cache.flox.dev
+    - cuda-maintainers.cachix.org
+    - huggingface.cachix.org
+    - nix-community.cachix.org
+  source:
+    - "The substituters of public flakes and NixOS configurations"
+  inferred: [hosts]

@@ -34,6 +34,8 @@ def read_shard(text: str) -> tuple[int, int]:
 
 Labels = tuple[str, ...]
 
+# The key for the runner of the job that chooses the builds.
+PLAN = "plan"
 _EXAMPLE = "avx512=self-hosted,big-cpu"
 
 
@@ -50,11 +52,11 @@ class Runners:
         if not labels:
             fix = f"Write it as in `--runner {_EXAMPLE}`."
             raise invalid("--runner", option, "it must be SYSTEM=LABELS or ISA=LABELS", fix)
-        if key not in self._standard:
+        if key not in self._standard and key != PLAN:
             try:
                 key = AxisParser(self._catalog).cpu_isa(key)
             except BadValue:
-                fix = did_you_mean(key, [*self._standard, *self._catalog.isas])
+                fix = did_you_mean(key, [*self._standard, *self._catalog.isas, PLAN])
                 raise invalid("--runner", key, "it is no system and no CPU level", fix) from None
         return key, tuple(
             checked("--runner", label.strip(), " ._:/=+@-", _EXAMPLE) for label in labels.split(",")

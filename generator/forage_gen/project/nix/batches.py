@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event, Lock
+from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
-from forage_gen.project.nix.run import Run, refuse_if_stranded, run_nix, warnings
+from forage_gen.project.nix.run import ProcessGroup, Run, refuse_if_stranded, run_nix, warnings
 
 T = TypeVar("T")
 
@@ -44,12 +44,8 @@ def _outcome(printed: str, failure: Run) -> Evaluated:
     return Evaluated(None, failure._replace(stderr=printed), warnings(printed))
 
 
-class _Abandoned(Exception):
-    """Another batch has ended the whole evaluation."""
-
-
 def _until_failure(
-    items: Sequence[T], arguments: list[str], advance: Callable[[T, int], None], abandoned: Event
+    items: Sequence[T], arguments: list[str], advance: Callable[[T, int], None], group: ProcessGroup
 ) -> list[Evaluated]:
     """The outcomes of one Nix process, which stops at the first error."""
     upcoming = iter(items)
@@ -57,15 +53,15 @@ def _until_failure(
 
     def watch(line: str) -> None:
         nonlocal current
-        if abandoned.is_set():
-            raise _Abandoned
         if line == _NEXT:
             current = next(upcoming, current)
             advance(current, 0)
         elif line.startswith(_VALUE):
             advance(current, 1)
 
-    run = run_nix(arguments, watch)
+    run = run_nix(arguments, watch, group)
+    if group.stopped:
+        return []
     parts = run.stderr.split(_NEXT + "\n")[1 : len(items) + 1] or [run.stderr]
     outcomes = [_outcome(part, run) for part in parts]
     if failure := outcomes[-1].failure:
@@ -85,7 +81,7 @@ def evaluate_each(
     limits: Limits,
 ) -> list[Evaluated]:
     """The outcomes, in the items' order. `arguments` makes Nix put a batch through in-turn.nix."""
-    done, counting, abandoned = 0, Lock(), Event()
+    done, counting, group = 0, Lock(), ProcessGroup()
 
     def advance(item: T, finished: int) -> None:
         nonlocal done
@@ -95,8 +91,8 @@ def evaluate_each(
 
     def evaluate(batch: Sequence[T]) -> list[Evaluated]:
         outcomes: list[Evaluated] = []
-        while (rest := batch[len(outcomes) :]) and not abandoned.is_set():
-            outcomes += _until_failure(rest, arguments(rest), advance, abandoned)
+        while (rest := batch[len(outcomes) :]) and not group.stopped:
+            outcomes += _until_failure(rest, arguments(rest), advance, group)
         return outcomes
 
     size = max(1, min(limits.batch_size, -(-len(items) // limits.jobs)))
@@ -105,4 +101,4 @@ def evaluate_each(
         try:
             return [outcome for found in pool.map(evaluate, batches) for outcome in found]
         finally:
-            abandoned.set()
+            group.stop()

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from forage_gen.base.problems import InputError, Location, Problem, error, warning
 from forage_gen.base.suggestions import did_you_mean
@@ -113,22 +114,30 @@ def about_packages(
     return asking("variants.nix", question, items=items, nixpkgsSrc=src)
 
 
-def evaluate_plan(
-    plan: Plan, nixpkgs_src: Path | None, progress: Progress, limits: Limits
-) -> list[Problem]:
-    """Evaluate a fresh rendering in a temporary folder. `nixpkgs_src` stands in for every pin."""
+def evaluate_packages(
+    plan: Plan,
+    packages: Sequence[Package],
+    question: str,
+    nixpkgs_src: Path | None,
+    progress: Progress,
+    limits: Limits,
+) -> tuple[list[tuple[Package, Any]], list[Problem]]:
+    """The answers of those packages that evaluate, each for its last system, and the problems.
+
+    A fresh rendering in a temporary folder is asked. `nixpkgs_src` stands in for every pin.
+    """
     require_nix()
     src = os.path.realpath(nixpkgs_src) if nixpkgs_src else None
     # Each pin first, so that it is downloaded once and its failure is told once.
-    obstacles = {}
+    obstacles, needed = {}, {package.pin.name for package in packages if package.pin}
     for name, pin in _pins_in_use(plan).items():
-        progress(0, 0, f"Loading {src or name}")
-        if problem := obstacle(pin, src):
-            obstacles[name] = problem.at(Location(str(plan.spec.file)))
-    # A bundle adds nothing to its parts.
-    wanted = [p for p in plan.packages if p.pin and p.record and p.pin.name not in obstacles]
+        if name in needed:
+            progress(0, 0, f"Loading {src or name}")
+            if problem := obstacle(pin, src):
+                obstacles[name] = problem.at(Location(str(plan.spec.file)))
+    wanted = [p for p in packages if not (p.pin and p.pin.name in obstacles)]
     with rendered(plan) as folder:
-        arguments = partial(about_packages, "drvPaths", folder, src)
+        arguments = partial(about_packages, question, folder, src)
         outcomes = evaluate_each(wanted, arguments, lambda package: package.name, progress, limits)
         failed = [p for p, outcome in zip(wanted, outcomes, strict=True) if outcome.failure]
         suspects = [package for package in failed if package.kind in ("environment", "package")]
@@ -140,9 +149,19 @@ def evaluate_plan(
         if answer.value and (found := list(_unknown_packages(plan, package, **answer.value)))
     }
     problems = list({problem.detected: problem for problem in obstacles.values()}.values())
+    values = []
     for package, outcome in zip(wanted, outcomes, strict=True):
         problems += unknown.get(package.name) or _problems(plan, package, outcome, src)
-    return list(dict.fromkeys(problems))
+        values += [] if outcome.failure else [(package, outcome.value)]
+    return values, list(dict.fromkeys(problems))
+
+
+def evaluate_plan(
+    plan: Plan, nixpkgs_src: Path | None, progress: Progress, limits: Limits
+) -> list[Problem]:
+    # A bundle adds nothing to its parts.
+    packages = [package for package in plan.packages if package.pin and package.record]
+    return evaluate_packages(plan, packages, "drvPaths", nixpkgs_src, progress, limits)[1]
 
 
 def build_dependencies(variant_file: Path, nixpkgs_src: Path | None) -> Path:

@@ -7,15 +7,19 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
+from weakref import WeakSet
 
 from forage_gen.base.nixlang import to_nix
 from forage_gen.base.problems import InputError, Location, error
 
 _FEATURES = ("--extra-experimental-features", "nix-command flakes")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_GRACE_SECONDS = 30
 
 
 class Run(NamedTuple):
@@ -25,6 +29,10 @@ class Run(NamedTuple):
     status: int
     stdout: str
     stderr: str
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
 def pasteable(arguments: Sequence[str]) -> str:
@@ -40,26 +48,67 @@ def _no_nix(detected: str) -> InputError:
         "Install Nix 2.8 or later (https://nixos.org/download), or run this where there is one. "
         "`check` without `--nix` needs none, nor do the catalog's pins."
     )
-    constraint = "`check --nix`, `pin add` and `pin update` run it"
+    constraint = "`build`, `status`, `check --nix`, `pin add` and `pin update` run it"
     return _nix_refusal("nix-missing", detected, constraint, fix)
 
 
-def require_nix() -> str:
-    if program := shutil.which("nix"):
+def require_nix(name: str = "nix") -> str:
+    if program := shutil.which(name):
         return program
-    raise _no_nix("no `nix` on PATH")
+    raise _no_nix(f"no `{name}` on PATH")
 
 
-def run_nix(arguments: Sequence[str], on_line: Callable[[str], None] = lambda line: None) -> Run:
-    """Run `nix ARGUMENTS`, passing each line of its stderr to `on_line` as it comes."""
-    program = require_nix()
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    """Let Nix end its builders and remove their folders, which it cannot do if it is killed."""
+    process.terminate()
+    try:
+        process.wait(_GRACE_SECONDS)
+    except subprocess.TimeoutExpired:
+        pass
+    finally:
+        process.kill()
+
+
+class ProcessGroup:
+    """The Nix processes of several threads. Only the main thread learns of a signal."""
+
+    def __init__(self) -> None:
+        self.stopped = False
+        self._processes: WeakSet[subprocess.Popen[bytes]] = WeakSet()
+        self._lock = Lock()
+
+    def add(self, process: "subprocess.Popen[bytes]") -> None:
+        with self._lock:
+            self._processes.add(process)
+            if self.stopped:
+                process.kill()
+
+    def stop(self) -> None:
+        with self._lock:
+            self.stopped = True
+            for process in list(self._processes):
+                _stop(process)
+
+
+def run_program(
+    name: str,
+    arguments: Sequence[str],
+    on_line: Callable[[str], None] = lambda line: None,
+    group: ProcessGroup | None = None,
+    kept_lines: int | None = None,
+) -> Run:
+    """Run one of Nix's programs, passing each line of its stderr to `on_line` as it comes.
+
+    The result has the last `kept_lines` of those, by default all.
+    """
+    program = require_nix(name)
     # With NIXPKGS_ALLOW_BROKEN and its like, what evaluates here would fail in a flake.
     variables = {k: v for k, v in os.environ.items() if not k.startswith("NIXPKGS_ALLOW_")}
-    lines = []
+    lines: deque[str] = deque(maxlen=kept_lines)
     with tempfile.TemporaryFile() as stdout:
         try:
             process = subprocess.Popen(
-                [program, *_FEATURES, *arguments],
+                [program, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=subprocess.PIPE,
@@ -68,16 +117,31 @@ def run_nix(arguments: Sequence[str], on_line: Callable[[str], None] = lambda li
         except OSError as failure:
             raise _no_nix(f"{program} does not start ({failure.strerror})") from failure
         with process:
+            assert process.stderr
             try:
-                for data in process.stderr or ():
-                    lines.append(_COLOUR.sub("", data.decode(errors="replace")))
+                if group:
+                    group.add(process)
+                for data in process.stderr:
+                    lines.append(without_colour(data.decode(errors="replace")))
                     on_line(lines[-1].rstrip())
             except BaseException:
-                process.kill()
+                # Nix would wait for ever to write to a full pipe.
+                process.stderr.close()
+                _stop(process)
                 raise
         stdout.seek(0)
         printed = stdout.read().decode(errors="replace")
     return Run(tuple(arguments), process.returncode, printed, "".join(lines))
+
+
+def run_nix(
+    arguments: Sequence[str],
+    on_line: Callable[[str], None] = lambda line: None,
+    group: ProcessGroup | None = None,
+) -> Run:
+    """Run `nix ARGUMENTS`."""
+    run = run_program("nix", [*_FEATURES, *arguments], on_line, group)
+    return run._replace(arguments=tuple(arguments))
 
 
 def asking(file: str, question: str, **arguments: object) -> list[str]:

@@ -13,14 +13,38 @@ let
       in
       f (variant (builtins.intersectAttrs (builtins.functionArgs variant) { inherit nixpkgsSrc system; }))
     ) items;
+
+  # Only an `extend` makes a torch's version differ from nixpkgs'.
+  changedVersion =
+    package:
+    if package ? nixpkgsVersion && package.version != package.nixpkgsVersion then package.version else null;
 in
 {
   drvPaths = forEach (package: {
     drvPath = builtins.unsafeDiscardStringContext package.drvPath;
-    # Only an `extend` makes a torch's version differ from nixpkgs'.
-    changedVersion =
-      if package ? nixpkgsVersion && package.version != package.nixpkgsVersion then package.version else null;
+    changedVersion = changedVersion package;
   });
+
+  builds = forEach (
+    package:
+    let
+      text = builtins.unsafeDiscardStringContext;
+      check = package.tests.verify or null;
+      derivations = [ package ] ++ (if check == null then [ ] else [ check ]);
+    in
+    {
+      drv = text package.drvPath;
+      out = text package.outPath;
+      check_drv = if check == null then null else text check.drvPath;
+      check_out = if check == null then null else text check.outPath;
+      changedVersion = changedVersion package;
+      features = package.requiredSystemFeatures or [ ];
+      # A file that refers to the derivations, so that a root for it keeps them.
+      holder = builtins.toFile "forage-gen-derivations" (
+        toString (map (each: builtins.unsafeDiscardOutputDependency each.drvPath) derivations)
+      );
+    }
+  );
 
   sourceChecks = forEach (
     torch:

@@ -1,6 +1,7 @@
 """The text of every file that a plan renders to."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,14 @@ from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog, Pin
 from forage_gen.compat.pin_url import NIXPKGS
 from forage_gen.compat.targets import runs_on
+from forage_gen.matrix.caches import Cache, nix_settings
 from forage_gen.plan.packages import Section
 from forage_gen.plan.planner import Plan
 from forage_gen.project.render.outputs import INSTANCES, output_settings, shared_instances
 from forage_gen.project.templates import fill, library
 
 
-def flake_files(pin: Pin) -> dict[str, str]:
+def flake_files(pin: Pin, caches: Sequence[Cache] = ()) -> dict[str, str]:
     url = pin.url or NIXPKGS
     original = url.flake_input(pin.rev)
     # Nix 2.8 refuses a tarball with a time.
@@ -26,8 +28,9 @@ def flake_files(pin: Pin) -> dict[str, str]:
     }
     lock = {"nodes": nodes, "root": "root", "version": 7}
     # Nix versions differ in how they escape a URL, so only the usual input is written as one.
+    source = {} if url == NIXPKGS else {"input": original}
     return {
-        "flake.nix": fill("flake.nix", pin=pin, **({} if url == NIXPKGS else {"input": original})),
+        "flake.nix": fill("flake.nix", pin=pin, config=nix_settings(caches), **source),
         "flake.lock": json.dumps(lock, indent=2, sort_keys=True) + "\n",
     }
 
@@ -78,7 +81,7 @@ def render_files(plan: Plan, project: Path | None = None) -> dict[str, str]:
 
     shared = shared_instances(plan)
     files = {
-        **flake_files(plan.pins[0]),
+        **flake_files(plan.pins[0], plan.spec.caches),
         "nix/default.nix": fill("default.nix", settings=output_settings(plan, bool(shared))),
         **({INSTANCES: fill("value.nix", value=placed(shared))} if shared else {}),
         "nix/VARIANTS.md": variants_table(plan),

@@ -1,0 +1,16 @@
+title: Building and caches
+rules:
+  package-name-unknown: [error, "The matrix has no package of that name or pattern.", "Take a name from `forage-gen list --names`."]
+  recipes-stale: [error, "The recipes on disk are not those of the matrix, so flakes and Flox would not find what `build` makes.", "Run `forage-gen render`."]
+  files-untracked: [error, "Git does not track files that the recipes need, so flakes, Flox and CI cannot see them.", "Run the `git add` command in the message."]
+  builder-absent: [either, "Nix has no builder with the system or the system features. It is a warning for other systems when no package is named.", "Build on such a machine, or add one to Nix's `builders`."]
+  builder-cpu-too-low: [either, "The builder lacks the CPU level, and a build runs the code that it compiles.", "Build on a machine that has the level, or lower `cpu_isa`. Remote builders, for which this is a warning, are told apart by `system_features`."]
+  builder-memory-low: [warning, "The machine or its cgroup has less memory than one compiler may need.", "Add memory or swap, or use a remote builder."]
+  builder-disk-low: [either, "The disk has less room than the estimate. It is an error if not even the results would fit.", "Free some, name fewer packages, or point Nix's `build-dir` to a larger disk."]
+  build-failed: [error, "Nix could not build or fetch something. The packages that need it fail with it.", "Read the cause that follows it, or the log. The next `forage-gen build` goes on from there."]
+  build-interrupted: [error, "`build` was stopped. What had finished is kept.", "Run it again. Only the derivations that were under way start anew."]
+  cache-unreachable: [either, "A cache gives no answer, so what it holds is unknown. It is an error for `ci github --missing`.", "Check the URL and the network. A login goes into the file that Nix's `netrc-file` names."]
+  cache-unwritable: [either, "Nothing can be copied to the cache. Before building it is a warning, unless `--must-push` is given.", "Check the login, and run `forage-gen build` again. For a cache that is only read, set `push: false`."]
+  cache-unsigned: [warning, "Nothing signs what is copied to the cache, so other machines will refuse it.", "Give `--sign-key FILE`, and put the key's public half into `public_key`."]
+  cache-key-wrong: [error, "The file is no signing key, or not the one for the cache's `public_key`.", "Give the file that `nix key generate-secret` wrote for that key."]
+  cache-ignored: [either, "Nix's daemon takes caches only from trusted users. It is an error if that cache has a wanted package.", "Add the cache to `trusted-substituters` in /etc/nix/nix.conf and its key to `trusted-public-keys`."]

@@ -1,0 +1,1 @@
+"""Building a plan with Nix, and keeping the results in caches."""
