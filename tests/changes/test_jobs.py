@@ -13,6 +13,7 @@ PAIRS = [list(p) for p in combinations(["sm75", "sm80", "sm86", "sm89", "sm90", 
 LARGE = matrix(
     ["3.11", "3.12", "3.13"], [*PAIRS, "cpu"], ["avx2", "amx", "armv9"], ["12.8", "12.9"]
 )
+EXCLUDED = [{"python": "3.12", "gpu_arch": gpu} for gpu in ("sm75", "sm80")]
 
 
 def jobs(project, *arguments):
@@ -138,6 +139,45 @@ def test_shards_hold_each_build_once(project):
     assert "ci-job-too-long" not in rules(document(project, "--shard=1/2"))
 
 
+def test_jobs_that_would_wait_a_day_are_warned_of_or_packed(project):
+    def found(builds, *options):
+        gpus = ["sm75", "sm80", "sm86", "sm89", "sm90"]
+        project.describe(matrix=matrix(["3.12", "3.13"], gpus), exclude=EXCLUDED[: 10 - builds])
+        result = document(project, "--runner=x86_64-linux=self-hosted", *options)
+        assert len(packages(result["matrix"]["include"])) == builds
+        return len(result["matrix"]["include"]), [p["detected"] for p in result["problems"]]
+
+    # At 3 hours each, the ninth would start after 24.
+    assert found(8) == found(8, "--runner-count=1") == (8, [])
+    (count, (said,)) = found(9)
+    assert count == 9 and "1 of the 9" in said
+    assert found(10, "--runner-count=1") == (1, [])
+    assert found(10, "--runner-count=2") == (10, [])
+
+
+def test_jobs_for_different_labels_cannot_be_packed(project):
+    found = document(
+        project.describe(matrix=LARGE), "--runner=avx2=self-hosted,a", "--runner-count=1"
+    )
+    (problem,) = (p for p in found["problems"] if p["rule"] == "ci-queue-too-long")
+    assert "1 of the 2" in problem["detected"] and "x86_64-linux=LABELS" in problem["suggestion"]
+
+
+def test_a_budget_is_held_against_the_high_estimate(levels):
+    high = levels.listing()["estimate"]["hours"][1]
+    assert len(jobs(levels, f"--budget={high}")) == 6
+    assert rules(document(levels, f"--budget={high - 0.5}", status=1)) == ["ci-over-budget"]
+
+
+def test_with_a_cache_each_system_with_several_jobs_gets_a_shared_one(levels):
+    assert document(levels)["shared"] == {"include": []}
+    found = document(levels, "--cache=https://a.invalid", "--runner=avx512=big")["shared"]
+    assert {job["system"]: (job["runner"], len(job["packages"])) for job in found["include"]} == {
+        "x86_64-linux": ("big", 3),
+        "aarch64-linux": (["self-hosted", "linux", "arm64", "armv9"], 2),
+    }
+
+
 def test_fewer_jobs_than_runners(levels):
     assert rules(document(levels, "--max-jobs=4", status=1)) == ["ci-too-many-jobs"]
     assert len(jobs(levels, "--max-jobs=5")) == 5
@@ -163,6 +203,8 @@ def test_a_bad_option(levels, option):
     assert option.partition("=")[0] in found["problems"][0]["detected"]
 
 
-@pytest.mark.parametrize("options", [["--publish=a"], ["--workflow", "--changed=HEAD"]])
+@pytest.mark.parametrize(
+    "options", [["--publish=a"], ["--workflow", "--changed=HEAD"], ["--missing"], ["--budget=nan"]]
+)
 def test_options_that_do_not_go_together(levels, options):
     assert levels.run("ci", "github", *options, status=2).stdout == ""

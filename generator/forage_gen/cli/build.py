@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,22 +54,28 @@ _INTERRUPTED = error(
 class _Display:
     """A run's progress: in nix-output-monitor, in a bar, or as plain lines."""
 
-    def __init__(
-        self, bar: Callable[[int, int, str], None] | None, quiet: bool, logs: bool, nom: str | None
-    ) -> None:
-        self._bar, self._quiet, self._logs, self._nom = bar, quiet, logs, nom
+    def __init__(self, quiet: bool, logs: bool) -> None:
+        self._quiet, self._logs = quiet, logs
+        self._is_live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._is_live &= not (quiet or logs)
+        self._nom = shutil.which("nom") if self._is_live else None
         self._monitor: subprocess.Popen[bytes] | None = None
+        self._bar: Callable[[int, int, str], None] | None = None
+        self._shown = ExitStack()
         self._count = (0, 0)
 
     def close(self) -> None:
-        if monitor := self._monitor:
-            self._monitor = None
+        """Give the terminal back."""
+        self._shown.close()
+        monitor, self._monitor, self._bar = self._monitor, None, None
+        if monitor:
             monitor.communicate()
 
     def step(self, done: int, total: int, label: str) -> None:
         self.close()
         self._count = (done, total)
-        if self._bar:
+        if self._is_live and not self._nom:
+            self._bar = self._shown.enter_context(progress_bar())
             self._bar(done, total, label)
         elif not self._quiet:
             note(f"[{done + 1}/{total}] {label}")
@@ -106,19 +112,6 @@ class _Display:
             sys.stdout.flush()
 
 
-@contextmanager
-def _display(quiet: bool, logs: bool) -> Iterator[_Display]:
-    is_live = sys.stderr.isatty() and not (quiet or logs)
-    nom = shutil.which("nom") if is_live else None
-    has_bar = is_live and not nom and os.environ.get("TERM") != "dumb"
-    with progress_bar(quiet=not has_bar) as bar:
-        display = _Display(bar if has_bar else None, quiet, logs, nom)
-        try:
-            yield display
-        finally:
-            display.close()
-
-
 def _summary(planned: Schedule, uploader: Uploader | None) -> Iterator[str]:
     builders = planned.builders
     shared = f", {len(planned.shared)} of them shared and first" if planned.shared else ""
@@ -132,9 +125,12 @@ def _summary(planned: Schedule, uploader: Uploader | None) -> Iterator[str]:
         needs = (package_job_memory(item.package, planned.plan.catalog) for item in here)
         cores = sorted({builders.fitted(need)[0] for need in needs})
         used = cores[0] if len(cores) == 1 else f"{cores[0]} to {cores[-1]}"
+        low, high = (round(hours * planned.cost.cores / cores[0]) for hours in planned.cost.hours)
+        is_slower = high > planned.cost.hours[1] and len(here) == len(planned.work)
+        slower = f", which may take {low} to {high} hours" if is_slower else ""
         yield (
             f"With {builders.memory_mib / 1024:.0f} GB of memory, builds here use {used} of "
-            f"{counted(builders.cores, 'core')}."
+            f"{counted(builders.cores, 'core')}{slower}."
         )
     if remote := len(planned.work) - len(here):
         yield f"Remote builders take {counted(remote, 'package')}."
@@ -178,6 +174,7 @@ def build(
     cache: CacheOption = None,
     sign_key: Annotated[Path | None, _path("Sign what is copied with this secret key.")] = None,
     no_push: Annotated[bool, _flag("--no-push", "Copy nothing to the cache.")] = False,
+    no_verify: Annotated[bool, _flag("--no-verify", "Keep results without verifying.")] = False,
     must_push: Annotated[
         bool, _flag("--must-push", "Build nothing unless the cache takes uploads.")
     ] = False,
@@ -200,17 +197,26 @@ def build(
         if not filled and (must_push or sign_key):
             option = "--must-push" if must_push else "--sign-key"
             raise typer.BadParameter("there is no cache to copy to.", param_hint=option)
-        uploader = Uploader(filled, sign_key) if filled else None
         config = store.configuration() | ({"cores": cores} if cores else {})
+        uploader = Uploader(filled, config, sign_key) if filled else None
         with progress_bar(as_json) as progress:
             planned = schedule(
-                plan, names or (), caches, config, nixpkgs_src, progress, shared_only
+                plan,
+                names or (),
+                caches,
+                config,
+                nixpkgs_src,
+                progress,
+                shared_only=shared_only,
+                verify=not no_verify,
             )
         problems = list(planned.problems)
         starts = not (dry_run or errors(problems))
-        has_uploads = planned.work or any(s.state == "local" for s in planned.standings)
+        has_uploads = planned.work or any(
+            s.state == "local" and not s.cache for s in planned.standings
+        )
         if uploader and has_uploads:
-            problems += uploader.key_problems(config)
+            problems += uploader.key_problems()
             if starts and not errors(problems) and (refusal := uploader.probe(must_push)):
                 problems.append(refusal)
                 uploader = None
@@ -223,14 +229,17 @@ def build(
             if not starts or standing.state in ("missing", "unknown", "skipped"):
                 (note if starts else say)(standing_line(standing))
         for line in _summary(planned, uploader):
-            note(line) if starts else say(paragraph(line))
+            if starts:
+                note(line)
+            else:
+                say(paragraph(line))
         report(problems)
     if not starts:
         _finish(planned.standings, problems, as_json, **facts)
         raise typer.Exit(REFUSED if errors(problems) else 0)
 
     status = 0
-    with _display(as_json, logs) as display:
+    with closing(_Display(as_json, logs)) as display:
         run = BuildRun(planned, uploader, folder, display)
         try:
             run.run(shared_only)

@@ -28,4 +28,5 @@ rules:
   rocblas-lacks-gfx: [error, "This rocBLAS has no kernels for the GPU.", "Use another ROCm."]
   hip-no-code: [error, "This build has no code for the AMD GPU.", "Use one with the GPU's gfx target. `forage-gen select` finds it."]
   cuda-no-code: [error, "This build has no code for the GPU.", "Use one with the GPU's SM. `forage-gen select` finds it."]
+  illegal-instruction: [error, "The program uses an instruction that this CPU lacks.", "Use a build for a lower `cpu_isa`. `forage-gen select` finds one."]
   driver-library-not-found: [error, "The program cannot load libcuda.so.1. Outside NixOS, a bare torch from Nix does not see the driver.", "Check that `nvidia-smi` works, and start Python with `nix run` or from one of the `environments`, which find the driver."]

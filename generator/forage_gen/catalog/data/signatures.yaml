@@ -117,6 +117,9 @@ causes:
   cuda-no-code:
     lines: [["no kernel image is available for execution"]]
     source: ["cudaErrorNoKernelImageForDevice in CUDA's runtime"]
+  illegal-instruction:
+    lines: [["Illegal instruction"]]
+    source: ["SIGILL, as glibc names it"]
   driver-library-not-found:
     lines: [["Found no NVIDIA driver on your system"]]
     source: ["https://github.com/nixified-ai/flake/issues/102"]
@@ -158,5 +161,4 @@ errors:
     - ["undefined reference to "]
     - ["error while loading shared libraries"]
     - ["Segmentation fault"]
-    - ["Illegal instruction"]
   source: *tools

@@ -118,8 +118,7 @@ class Builders:
         return any(remote.takes(item) for remote in self.remotes)
 
     def has_system(self, system: str) -> bool:
-        local = self.max_jobs and system in self.systems
-        return bool(local) or any(system in remote.systems for remote in self.remotes)
+        return system in self.systems or any(system in remote.systems for remote in self.remotes)
 
     def fitted(self, per_job_mib: int) -> tuple[int, int]:
         """The `--cores` and `--max-jobs` within Nix's own whose compilers fit in the memory."""

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from forage_gen.base.files import MAX_TEXT_BYTES, read_bytes
 from forage_gen.base.problems import InputError, Location, Problem, error, warning
@@ -168,10 +168,14 @@ def cachix_name(url: str | None) -> str | None:
 
 
 class Uploader(NamedTuple):
-    """Copies to one cache, and signs with the key in `key_file`."""
+    """Copies to one cache, and signs with the key in `key_file`. `config` is Nix's."""
 
     cache: Cache
+    config: Mapping[str, Any]
     key_file: Path | None = None
+
+    def has_all(self, paths: Collection[str]) -> bool:
+        return len(ask_caches([self.cache], paths, self.config).places) == len(paths)
 
     def upload(self, paths: Collection[str]) -> str | None:
         """Why the paths could not be copied, or None."""
@@ -180,13 +184,17 @@ class Uploader(NamedTuple):
             if not shutil.which("cachix"):
                 return "there is no `cachix` on PATH"
             failed = store.copy_to_cachix(paths, name)
-        else:
-            if self.key_file:
-                url += f"{'&' if '?' in url else '?'}secret-key={self.key_file.resolve()}"
+        elif not self.key_file:
             failed = store.copy(paths, url)
+        elif url.startswith("ssh"):
+            # A whole store takes signatures as they come, and makes none.
+            failed = store.sign(paths, self.key_file) or store.copy(paths, url)
+        else:
+            setting = f"secret-key={quote(str(self.key_file.resolve()))}"
+            failed = store.copy(paths, f"{url}{'&' if '?' in url else '?'}{setting}")
         return without_secrets(cause(failed)) if failed else None
 
-    def key_problems(self, config: Mapping[str, Any]) -> Iterator[Problem]:
+    def key_problems(self) -> Iterator[Problem]:
         url, public = self.cache.push or "", self.cache.public_key
         in_url = re.search(r"[?&]secret-key=([^&]*)", url)
         if file := self.key_file or (in_url and Path(unquote(in_url[1]))):
@@ -202,7 +210,7 @@ class Uploader(NamedTuple):
                     fix="Give the file that `nix key generate-secret` wrote for `public_key`.",
                 ).at(Location(str(file)))
         elif url.startswith(("file", "s3")) and not (
-            config.get("secret-key-files") or "trusted=" in self.cache.url
+            self.config.get("secret-key-files") or "trusted=" in self.cache.url
         ):
             yield warning(
                 "cache-unsigned",

@@ -210,9 +210,12 @@ class BuildRun:
             self._settle(item, "failed")
             return
         self._link(item)
-        # Also what a cache has: an upload that was cut short may have left some outputs out.
-        is_ours = self._uploader and standing.cache in (None, self._uploader.cache.url)
-        paths = store.outputs([item.drv]) if standing.state == "local" and is_ours else ()
+        paths: set[str] = set()
+        if (uploader := self._uploader) and standing.state == "local":
+            paths = store.valid(store.outputs([item.drv]))
+            # An upload that was cut short may have left some outputs out.
+            if standing.cache and (standing.cache != uploader.cache.url or uploader.has_all(paths)):
+                paths = set()
         self._settle(item, standing.state, self._upload(paths, item.name))
 
     def _make(self, batch: Sequence[Buildable]) -> None:

@@ -102,13 +102,13 @@ def _project_problems(plan: Plan) -> Iterator[Problem]:
         )
 
 
-def _with_bases(plan: Plan, packages: Sequence[Package], built: Set[str] = frozenset()) -> set[str]:
-    """Their names, and what those not yet `built` are built on, so that it is verified too."""
-    names = {package.name for package in packages}
-    for package in reversed(plan.packages):
+def _with_bases(packages: Sequence[Package], asked: Set[str], built: Set[str]) -> list[Package]:
+    """The `asked`, and what those not yet `built` are built on, so that it is verified too."""
+    names, systems = set(asked), {package.name: package.systems for package in packages}
+    for package in reversed(packages):
         if package.name in names and package.name not in built:
-            names.update(package.built_on)
-    return names
+            names.update(name for name in package.built_on if systems.get(name) == package.systems)
+    return [package for package in packages if package.name in names]
 
 
 def _cost(plan: Plan, compiled: Sequence[Buildable], have: Set[str]) -> Cost:
@@ -152,13 +152,14 @@ def schedule(
     config: Mapping[str, Any],
     nixpkgs_src: Path | None,
     progress: Progress,
+    *,
     shared_only: bool = False,
+    verify: bool = True,
 ) -> Schedule:
     """Check the project and the builders, and ask Nix what is left to do. Nothing is built."""
     builders = Builders.of(config, plan.catalog)
-    asked = named(plan, names)
-    involved = _with_bases(plan, asked)
-    packages = [on_system(p, builders.system) for p in plan.packages if p.name in involved]
+    asked = {package.name for package in named(plan, names)}
+    packages = _with_bases([on_system(p, builders.system) for p in plan.packages], asked, set())
     foreign = [p for p in packages if not (names or builders.has_system(p.systems[-1]))]
     problems = list(_project_problems(plan))
     if foreign:
@@ -170,9 +171,11 @@ def schedule(
     have = {
         i.name for i in found.buildables if i.out in found.local or i.out in found.holdings.places
     }
-    involved = _with_bases(plan, asked, have)
-    packages = [package for package in packages if package.name in involved]
-    found = found._replace(buildables=[i for i in found.buildables if i.name in involved])
+    packages = _with_bases(packages, asked, have)
+    involved = {package.name for package in packages}
+    kept = [item for item in found.buildables if item.name in involved]
+    unchecked = [item._replace(check_drv=None, check_out=None) for item in kept]
+    found = found._replace(buildables=kept if verify else unchecked)
 
     # What a cache has was verified before it was copied there.
     uncached = [item for item in found.buildables if item.out not in found.holdings.places]
@@ -196,8 +199,8 @@ def schedule(
         here = [item for item in compiled if not builders.is_remote(item)]
         problems += builders.memory_problems(here, plan.catalog)
         folder = Path(compiled[0].drv).parent
-        kept = cost._replace(store_gb=(0, 0)) if shared_only else cost
-        problems += builders.disk_problems(folder, kept, cost.scratch_gb if here else 0)
+        stored = cost._replace(store_gb=(0, 0)) if shared_only else cost
+        problems += builders.disk_problems(folder, stored, cost.scratch_gb if here else 0)
     states = skipped | {item.name: found.standing(item) for item in found.buildables}
     return Schedule(
         plan=plan,

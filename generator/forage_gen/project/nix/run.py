@@ -122,8 +122,8 @@ def run_program(
                 if group:
                     group.add(process)
                 for data in process.stderr:
-                    lines.append(without_colour(data.decode(errors="replace")))
-                    on_line(lines[-1].rstrip())
+                    lines.append(line := without_colour(data.decode(errors="replace")))
+                    on_line(line.rstrip())
             except BaseException:
                 # Nix would wait for ever to write to a full pipe.
                 process.stderr.close()

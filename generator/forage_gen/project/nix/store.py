@@ -190,6 +190,12 @@ def copy(paths: Iterable[str], url: str) -> Run | None:
     return next((run for run in runs if run.status), None)
 
 
+def sign(paths: Iterable[str], key_file: Path) -> Run | None:
+    signing = ["store", "sign", "--recursive", "--key-file", str(key_file)]
+    runs = (run_nix([*signing, *part]) for part in _in_parts(paths))
+    return next((run for run in runs if run.status), None)
+
+
 def copy_to_cachix(paths: Iterable[str], name: str) -> Run | None:
     runs = (run_program("cachix", ["push", name, *part]) for part in _in_parts(paths))
     return next((run for run in runs if run.status), None)
