@@ -1,18 +1,19 @@
 """What `build` finds out before it builds anything."""
 
+import os
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from building.workshop import AVX2, BASELINE, configure, key_pair, rules, states
+from building.workshop import AVX2, BASELINE, configure, key_pair, rules, states, until
 from changes.helpers import commit, git
 from forage_gen.project.building import builder
 from forage_gen.project.building.builder import Builders, Remote, memory_mib, remotes
 from forage_gen.project.building.schedule import shared_derivations
-from forage_gen.project.nix import store
 from support import nix
 from support.project import forage_gen, matrix, pin_of
 
@@ -130,12 +131,25 @@ def test_the_signing_key(shop, tmp_path):
 
 
 @slow
-def test_a_cache_that_the_daemon_ignores(shop, tmp_path, monkeypatch):
-    (cache := tmp_path / "cache").mkdir()
-    said, missing = f"warning: ignoring untrusted substituter 'file://{cache}'\n", store.missing
-    monkeypatch.setattr(store, "missing", lambda *given: missing(*given)._replace(said=said))
-    found = shop.describe(cache={"url": f"file://{cache}", "push": False}).run("build", "--dry-run")
-    assert (found["verdict"], rules(found)) == ("warn", ["cache-ignored"])
+def test_a_daemon_that_does_not_trust_the_user(shop, server, tmp_path, monkeypatch):
+    shop.describe(["baseline"], cache=server.url)
+    (package,) = shop.run("status")["packages"]
+    socket = Path(os.environ["NIX_STATE_DIR"], "daemon-socket/socket")
+    socket.parent.mkdir(exist_ok=True)
+    variables = {**os.environ, **nix.environment(trusted_users="nobody")}
+    with subprocess.Popen(["nix", "daemon"], env=variables, stderr=subprocess.DEVNULL) as daemon:
+        try:
+            until(socket.exists)
+            monkeypatch.setenv("NIX_REMOTE", "daemon")
+            narinfo = server.folder / f"{Path(package['path']).name[:32]}.narinfo"
+            narinfo.write_text(f"StorePath: {package['path']}\n")
+            assert rules(shop.run("build", status=1)) == ["cache-ignored"]
+            narinfo.unlink()
+            found = shop.run("build")
+        finally:
+            daemon.terminate()
+    assert (states(found), rules(found)) == ({BASELINE: "built"}, ["cache-ignored"])
+    assert package["path"] in narinfo.read_text()
 
 
 @pytest.mark.parametrize(

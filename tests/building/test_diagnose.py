@@ -177,6 +177,7 @@ def each_line(form):
         FAILING.encode("utf-8-sig"),
         b"caf\xe9 \0" + FAILING.encode(),
         FAILING.rstrip(),
+        FAILING.replace(" ", "\xa0"),
         each_line("{}\r\n"),
         each_line("{}\r"),
         each_line("2026-01-02T03:04:05.6789012Z {}\n"),
@@ -184,7 +185,7 @@ def each_line(form):
         each_line("       > {}\n"),
         FAILING.replace("gpu arch", "\x1b[01;31m\x1b[Kgpu\x1b[m\x1b[K arch"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_log_as_it_is_saved(saved):
     (problem,), (clean,) = found(saved), found(FAILING)

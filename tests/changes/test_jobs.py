@@ -92,6 +92,14 @@ def test_what_is_built_on_a_torch_shares_its_job(project):
     assert packages(found) == sorted(project.variants())
 
 
+def test_a_job_names_its_images(project):
+    environments = {"serve": {"image": True, "match": {"gpu_arch": "sm120"}}}
+    project.describe(matrix=matrix(gpu_arch=["sm120", "cpu"]), environments=environments)
+    found = {job["name"]: job.get("images") for job in jobs(project)}
+    assert found.pop(SM120) == [SM120.replace("pytorch", "serve") + "-image"]
+    assert list(found.values()) == [None]
+
+
 def test_a_kernel_for_any_system_alone_is_built_once(project):
     kernel(project, "cpu").describe(kernels="demo")
     assert [job["system"] for job in jobs(project)] == ["x86_64-linux"]

@@ -109,7 +109,8 @@ def _findings(log: TextIO) -> list[_Hit]:
 
     failed: set[str | None] = set()
     for piece in _pieces(log):
-        piece = without_colour(piece) if "\x1b" in piece else piece
+        # A log that was copied from a web page has no-break spaces.
+        piece = (without_colour(piece) if "\x1b" in piece else piece).replace("\xa0", " ")
         for hit in _hits(piece, line, certain.keys() - {_FAILED}):
             if hit.kind == _SUCCEEDED:
                 pending.pop(hit.build, None)
