@@ -307,23 +307,24 @@ def test_a_budget_gates_a_pull_request_and_merge_queues_build(project, tmp_path)
 
 
 @pytest.mark.slow
-def test_images_are_streamed_to_the_registry(project, tmp_path):
-    build = jobs(project.describe(matrix=matrix()), "--registry=registry.invalid:5000/acme/")[
-        "build"
-    ]
-    runner = Runner(
-        project.root,
-        tmp_path,
-        nix='case "$*" in *.s.a-image.imageName) printf train;; *.imageTag) printf v1;; esac',
-        skopeo='echo "$* < $(cat)"',
+@pytest.mark.skipif(not shutil.which("skopeo"), reason="skopeo is not installed")
+def test_images_are_pushed(shop, tmp_path):
+    """skopeo itself reads the image, and a folder takes the registry's place."""
+    project = shop.describe(["baseline"], environments={"serve": {"image": True}}).project
+    build = jobs(project, "--registry=registry.invalid:5000/acme/")["build"]
+    (job,) = entries(project.run("ci", "github").stdout)
+    skopeo = (
+        '[ "$1" = login ] && exec echo "$* < $(cat)"\necho "$6"\n'
+        f'exec {shutil.which("skopeo")} "$1" "$2" --quiet "$5" dir:{tmp_path}/pushed'
     )
-    (tmp_path / "results").mkdir()
-    (tmp_path / "results/result-a-image").write_text("#!/bin/sh\necho layers\n")
-    (tmp_path / "results/result-a-image").chmod(0o755)
-    given = {"SYSTEM": "s", "PACKAGES": "", "REGISTRY_USER": "ci", "REGISTRY_PASSWORD": "hunter2"}
-    _, login, copy = runner.step(build, "Push the images", IMAGES="a-image", **given).splitlines()
+    runner = Runner(project.root, tmp_path, skopeo=skopeo)
+    runner.build(build, job)
+    given = {"SYSTEM": job["system"], "IMAGES": " ".join(job["images"]), "PACKAGES": ""}
+    given |= {"REGISTRY_USER": "ci", "REGISTRY_PASSWORD": "hunter2"}
+    _, login, target = runner.step(build, "Push the images", **given).splitlines()
     assert login == "login --username ci --password-stdin registry.invalid:5000 < hunter2"
-    assert copy.endswith("/dev/stdin docker://registry.invalid:5000/acme/train:v1 < layers")
+    assert target == f"docker://registry.invalid:5000/acme/serve:{BASELINE.partition('-')[2]}"
+    assert json.loads((tmp_path / "pushed/manifest.json").read_text())["layers"]
     refused = project.run("ci", "github", "--workflow", "--registry=me:hunter2@a.invalid", status=2)
     assert "hunter2" not in refused.output
 

@@ -115,13 +115,13 @@ def _value(doc: MatrixReader, node: Node | None, key: str, parse: Callable[[str]
 def _fields(doc: MatrixReader, node: Node) -> dict[str, Node]:
     if not isinstance(node, MappingNode):
         return {"url": node}
-    found = {}
-    for name, (key, value) in doc.pairs(node, "cache").items():
-        if name in _KEYS:
-            found[name] = value
-        else:
+    for name, (key, _) in doc.pairs(node, "cache").items():
+        # A URL in a key's place, which the usual message would repeat.
+        if not name.isidentifier():
             fix = did_you_mean(name, _KEYS)
             doc.report(key, "key-unknown", "cache", "this key in `cache`", "it is unknown", fix)
+            return {}
+    found = doc.fields(node, "cache", _KEYS)
     if "url" not in found:
         doc.missing(node, "cache", "url", "a cache needs its address", _EXAMPLE)
     return found
