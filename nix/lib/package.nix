@@ -40,7 +40,7 @@ let
         meta.platforms = [ host.system ];
       }
       ''
-        export HOME=$TMPDIR
+        export HOME=$TMPDIR PYTHONDONTWRITEBYTECODE=1
         ${listModules}
         for module in "''${modules[@]}"; do
           ${app}/bin/python -c "import $module"

@@ -280,3 +280,22 @@ def test_a_terminal_gets_a_bar_or_nix_output_monitor(shop, tmp_path, with_nom):
     assert (b"0/1" in shown.rpartition(b"Nix has")[2]) != with_nom
     if with_nom:
         assert (tmp_path / "seen").read_text().startswith('--json\n@nix {"action"')
+
+
+def test_select_prints_a_command_that_installs_from_the_cache(shop, server, tmp_path, monkeypatch):
+    secret, public = key_pair(tmp_path)
+    shop.describe(["baseline"], cache={"url": server.url, "public_key": public})
+    assert "install" not in shop.run("select", "--cpu", "avx2")["commands"]
+    (built,) = shop.run("build", "--sign-key", str(secret))["packages"]
+    command = shop.run("select", "--cpu", "avx2")["commands"]["install"]
+    assert command in forage_gen("select --cpu avx2").stdout
+    assert "install" not in shop.run("select", "--cpu", "avx2", "--offline")["commands"]
+
+    monkeypatch.setenv(
+        "NIX_REMOTE", f"local?real={tmp_path}/other/store&state={tmp_path}/other/var"
+    )
+    subprocess.run(f"{command} --profile {tmp_path}/profile", shell=True, check=True)
+    assert (tmp_path / "other/store" / Path(built["path"]).name).is_dir()
+    monkeypatch.setenv("PATH", "")
+    found = shop.run("select", "--cpu", "avx2")
+    assert (found["variant"], rules(found)) == (BASELINE, ["nix-missing"])

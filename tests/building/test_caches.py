@@ -9,7 +9,6 @@ from building.workshop import AVX2, BASELINE, key_pair, on_loopback, rules, serv
 from forage_gen.matrix.caches import Cache, cache_at
 from forage_gen.project.building import caches
 from forage_gen.project.building.caches import ask_caches, cache_to_fill, with_options
-from forage_gen.project.building.states import in_cache
 from forage_gen.project.lock import load_plan
 from forage_gen.project.nix import store
 from support import nix
@@ -178,14 +177,6 @@ def test_status_builds_and_writes_nothing(shop, server, monkeypatch):
     found = shop.run("status")
     assert states(found) == {AVX2: "cached", BASELINE: "unknown"}
     assert rules(found) == ["cache-unreachable"]
-
-    plan = load_plan(project.root)
-    packages = {package.name: package for package in plan.packages}
-    assert in_cache(plan, packages[AVX2], plan.spec.caches)[2:] == ("cached", path, server.url)
-    assert in_cache(plan, packages[BASELINE], plan.spec.caches).state == "unknown"
-    assert in_cache(plan, packages[BASELINE], plan.spec.caches[1:]).state == "missing"
-    monkeypatch.setenv("PATH", "")
-    assert in_cache(plan, packages[AVX2], plan.spec.caches).state == "unknown"
 
 
 @pytest.mark.slow

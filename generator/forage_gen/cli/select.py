@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -30,6 +30,7 @@ from forage_gen.project.lock import load_plan
 
 _REASONS_SHOWN = 8
 _NAMES_SHOWN = 2
+_KINDS = ("package", "environment")
 
 
 def _python(text: str | None, plan: Plan) -> Minor | None:
@@ -165,19 +166,33 @@ def _text(host: Host, selection: Selection, plan: Plan, everything: bool) -> Ite
         yield f"\nThis entry would serve the machine:\n\ninclude:\n  - {flow(selection.include)}"
 
 
-def _json(host: Host, selection: Selection, plan: Plan) -> dict[str, object]:
+def _installs(selection: Selection, plan: Plan) -> tuple[dict[str, str], list[Problem]]:
+    if not (selection.variant and plan.spec.caches):
+        return {}, []
+    from forage_gen.project.building.states import install_commands
+
+    usable = (name for kind in _KINDS for name in _usable(kind, selection, plan))
+    return install_commands(plan, {_offered(plan)[selection.variant.name], *usable})
+
+
+def _json(
+    host: Host, selection: Selection, plan: Plan, installs: Mapping[str, str]
+) -> dict[str, object]:
+    def commands(name: str) -> dict[str, str]:
+        return _commands(name, plan) | ({"install": installs[name]} if name in installs else {})
+
     variant = selection.variant
     return {
         "host": host_json(host.machine, plan.catalog),
         "variant": variant.name if variant else None,
-        "commands": _commands(_offered(plan)[variant.name], plan) if variant else None,
+        "commands": commands(_offered(plan)[variant.name]) if variant else None,
         "companions": list(variant.companions.values()) if variant else [],
         "environments": [
-            {"name": name, "commands": _commands(name, plan)}
+            {"name": name, "commands": commands(name)}
             for name in _usable("environment", selection, plan)
         ],
         "packages": [
-            {"name": name, "commands": _commands(name, plan)}
+            {"name": name, "commands": commands(name)}
             for name in _usable("package", selection, plan)
         ],
         "prebuilt": _prebuilt(variant, host.machine, plan),
@@ -206,6 +221,9 @@ def select(
     everything: Annotated[
         bool, typer.Option("--all", help="List every variant that was passed over.")
     ] = False,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Do not ask the matrix's caches for the build.")
+    ] = False,
     overlay: CatalogFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -229,12 +247,15 @@ def select(
             raise InputError(gaps)
     host = Host(machine, tuple(gaps), None if cpu else found.cpu_model)
     selection = select_variant(plan, machine, wanted)
-    problems = [*gaps, *selection.problems]
+    installs, unasked = ({}, []) if offline else _installs(selection, plan)
+    problems = [*gaps, *selection.problems, *unasked]
     if as_json:
-        say_json({**_json(host, selection, plan), **verdict_json(problems)})
+        say_json({**_json(host, selection, plan, installs), **verdict_json(problems)})
     else:
         for line in _text(host, selection, plan, everything):
             say(line)
+        for name, command in installs.items():
+            say(f"\nA cache has {name}. This installs it, on any machine with Nix:\n  {command}")
         report(problems)
     if selection.variant is None:
         raise typer.Exit(REFUSED)

@@ -1,14 +1,16 @@
 """Which packages are wanted, what Nix makes of them, and where each is already built."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from forage_gen.base.problems import ForageError, InputError, Problem, error, errors
+from forage_gen.base.problems import ForageError, InputError, Problem, error
 from forage_gen.base.suggestions import did_you_mean
-from forage_gen.matrix.caches import Cache
+from forage_gen.matrix.caches import Cache, nix_settings
 from forage_gen.plan.packages import Package
 from forage_gen.plan.planner import Plan
 from forage_gen.project.building.caches import Holdings, ask_caches
@@ -124,20 +126,20 @@ def survey(
     return Survey(buildables, store.valid(paths), holdings, [*problems, *holdings.problems])
 
 
-def in_cache(
-    plan: Plan, package: Package, caches: Sequence[Cache], nixpkgs_src: Path | None = None
-) -> Standing:
-    """Whether a cache has one package's build: `cached`, `missing` or `unknown`.
+def install_commands(plan: Plan, names: Collection[str]) -> tuple[dict[str, str], list[Problem]]:
+    """For those of these packages that a cache has, a command that needs no project.
 
-    It never raises: without Nix, or if the package does not evaluate, the answer is `unknown`.
+    The problems, all warnings, say why that is not known of some.
     """
-    unknown = Standing(package.name, package.systems[-1], "unknown")
-    if not caches:
-        return unknown._replace(state="missing")
+    packages = [package for package in plan.published if package.name in names]
     try:
-        found = survey(plan, [package], caches, store.configuration(), nixpkgs_src)
-    except ForageError:
-        return unknown
-    if errors(found.problems):
-        return unknown
-    return found._replace(local=set()).standing(found.buildables[0])
+        found = survey(plan, packages, plan.spec.caches, store.configuration())
+    except ForageError as failure:
+        return {}, [replace(problem, severity="warning") for problem in failure.problems]
+    commands = {}
+    for item in found.buildables:
+        if cache := found.holdings.places.get(item.out):
+            options = [(f"--{key}", *values) for key, values in nix_settings([cache]).items()]
+            words = ["nix", "profile", "install", item.out, *chain.from_iterable(options)]
+            commands[item.name] = shlex.join(words)
+    return commands, [replace(problem, severity="warning") for problem in found.problems]

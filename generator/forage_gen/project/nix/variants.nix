@@ -4,14 +4,36 @@
   nixpkgsSrc,
 }:
 let
+  # As in the flake, the items of one run share their imports of nixpkgs.
+  rendered = dirOf (dirOf (builtins.head items).file);
+  shared = rendered + "/shared/instances.nix";
+  instances = map (wanted: {
+    inherit wanted;
+    value = import (rendered + "/lib/instance.nix") nixpkgsSrc wanted;
+  }) (if builtins.pathExists shared then import shared else [ ]);
+  sharing = {
+    inherit instances;
+    source = nixpkgsSrc;
+  };
+
   forEach =
     f:
     import ./in-turn.nix (
       { file, system }:
       let
         variant = import file;
+        taken = builtins.functionArgs variant;
+        # A bundle has several pins, and hands each member its own.
+        given = if taken ? nixpkgsSrcs then nixpkgsSrc else sharing;
       in
-      f (variant (builtins.intersectAttrs (builtins.functionArgs variant) { inherit nixpkgsSrc system; }))
+      f (
+        variant (
+          builtins.intersectAttrs taken {
+            inherit system;
+            nixpkgsSrc = given;
+          }
+        )
+      )
     ) items;
 
   # Only an `extend` makes a torch's version differ from nixpkgs'.
