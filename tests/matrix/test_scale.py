@@ -67,3 +67,12 @@ def test_a_render_loads_no_database_server_or_network_code(project):
     assert not {"fastapi", "pypi_simple", "requests", "rich", "sqlalchemy"} & set(loaded)
     unused = ("kernels", "plan.kernels", "plan.fleet", "plan.environments")
     assert not {f"forage_gen.{name}" for name in unused} & set(loaded)
+
+
+def test_the_lock_grows_linearly_with_changed_packages(project):
+    sizes = []
+    for count in (50, 100):
+        packages = {f"own-{number}": {"flags": True} for number in range(count)}
+        project.describe(matrix=matrix(), packages=packages).render()
+        sizes.append((project / "forage.lock").stat().st_size)
+    assert sizes[1] < 2.1 * sizes[0]

@@ -50,11 +50,18 @@ def set_settings(variant: Variant, catalog: Catalog) -> Row:
     return given({name: _settings(entry, variant, catalog) for name, entry in built.items()})
 
 
+def package_inputs(settings: Mapping[str, Any]) -> Row:
+    """Packages' settings as the lock has them. The permission is no part of a derivation."""
+    return flattened(
+        {name: given(row | {"permitInsecure": False}) for name, row in settings.items()}
+    )
+
+
 def stack_inputs(names: Iterable[str], torch: Package, catalog: Catalog) -> Row:
     """The settings of these packages and of what they are built on, as the lock has them.
 
-    Only Nix knows what a recipe that the catalog lacks is built on, so for one of those every
-    other changed package stands under `maybe`.
+    Only Nix knows what a recipe that the catalog lacks is built on. Such a one is `open`: all
+    `packages` in its torch's row may matter to it.
     """
     changed: Mapping[str, Any] = torch.settings.get("packages") or {}  # type: ignore[assignment]
     backend = str(torch.settings.get("backend"))
@@ -63,15 +70,16 @@ def stack_inputs(names: Iterable[str], torch: Package, catalog: Catalog) -> Row:
         name not in (*catalog.packages, *catalog.under_torch) or "file" in changed.get(name, ())
         for name in certain
     )
-    # The permission is no part of a derivation.
-    rows = {name: given(row | {"permitInsecure": False}) for name, row in changed.items()}
+    rows = {name: changed[name] for name in sorted(certain) if name in changed}
     # What is compiled with the variant's flags also asks for its builder.
-    flagged = {*catalog.companions, *(name for name, row in rows.items() if "flags" in row)}
-    features = given({"system_features": (torch.inputs or {}).get("system_features")})
-    sure, maybe = (features, {}) if certain & flagged else ({}, features)
-    sure |= {name: row for name, row in rows.items() if name in certain}
-    maybe |= {name: row for name, row in rows.items() if name not in certain}
-    return flattened(sure | {"maybe": maybe if is_open else {}})
+    is_flagged = any(
+        name in catalog.companions or "flags" in rows.get(name, ()) for name in certain
+    )
+    features = (torch.inputs or {}).get("system_features")
+    where = "system_features" if is_flagged else is_open and "maybe.system_features"
+    return (
+        given({where: features} if where else {}) | package_inputs(rows) | given({"open": is_open})
+    )
 
 
 def _inputs_without_torch(has_flags: bool, torch: Package, record: Row, catalog: Catalog) -> Row:

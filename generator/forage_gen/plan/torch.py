@@ -25,7 +25,12 @@ from forage_gen.plan.packages import (
     pin_settings,
     short_digest,
 )
-from forage_gen.plan.python_packages import python_packages, set_settings, stack_inputs
+from forage_gen.plan.python_packages import (
+    package_inputs,
+    python_packages,
+    set_settings,
+    stack_inputs,
+)
 from forage_gen.plan.variants import Variant, combination
 
 BUILDS = Section("Builds", ("Python", "torch", "GPU", "CPU", "Toolkit", "Minimum driver"))
@@ -179,7 +184,8 @@ def _hardware(variant: Variant, driver: str, catalog: Catalog) -> _Hardware:
         ending=f", {extra}" if extra else "",
         record=_record(variant),
         settings=settings,
-        inputs=torch_inputs(settings),
+        inputs=torch_inputs(settings)
+        | given({"packages": package_inputs(settings.get("packages", {}))}),
         cells=(*backend.table_cells(build), cell.toolkit_name or "-", driver),
     )
 

@@ -19,7 +19,7 @@ from forage_gen.project.sources import EVALUATED
 SOURCE_KEYS = ("extend", "arguments", "folder", "manifest")
 
 # Those that are no setting, or are compared in their own way.
-_APART = ("name", "nixpkgs", "kernels", "env")
+_APART = ("name", "nixpkgs", "kernels", "env", "open")
 # The fields of a record that enter the derivation, for the kinds that have any.
 _AXES = {
     "torch": ("system", "python", "cuda", "rocm", "gpu_arch", "cpu_isa", "blas"),
@@ -124,6 +124,11 @@ def read_packages(document: LockData, catalog: Catalog) -> dict[str, Snapshot]:
             row = (
                 rows.get(host) and {"system_features": rows[host].get("system_features", ()), **row}
             ) or {}
+        if record["kind"] == "torch":
+            row = {key: value for key, value in row.items() if key != "packages"}
+        elif row.get("open"):
+            others = rows[host].get("packages", {}).items()
+            row = row | {f"maybe.{key}": value for key, value in others if key not in row}
         pin = row.get("nixpkgs") or record["nixpkgs"]
         files = (k for k, v in row.items() if isinstance(v, str) and v in document["sources"])
         paths = [k for k in dict.fromkeys((*SOURCE_KEYS, *files)) if k in row and k != "nixpkgs"]
