@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
@@ -14,6 +15,8 @@ from forage_gen.base.problems import ForageError, InputError, Problem, errors, v
 
 REFUSED = 1
 MALFORMED = 2
+# How many problems of one rule are printed. --json has them all.
+MOST_OF_A_RULE = 20
 
 
 def printable(text: str) -> str:
@@ -21,6 +24,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def one_line(text: str) -> str:
+    """For a comment, which a line break in a user's text would end."""
+    return printable(text).replace("\n", "\\n")
 
 
 def say(text: str) -> None:
@@ -65,7 +73,11 @@ def _coloured(stream: TextIO) -> bool:
 def report(problems: Iterable[Problem]) -> None:
     """Print problems on stderr, each starting with a place that editors can jump to."""
     stream = sys.stderr
+    counts: Counter[tuple[str, str]] = Counter()
     for problem in problems:
+        counts[problem.severity, problem.rule] += 1
+        if counts[problem.severity, problem.rule] > MOST_OF_A_RULE:
+            continue
         parts = [str(p) for p in (problem.file, problem.line, problem.column) if p is not None]
         label = f"{':'.join(parts)}: {problem.severity}" if parts else problem.severity
         finding = printable(f"{label}: {problem.detected}: {problem.constraint} [{problem.rule}]")
@@ -75,6 +87,9 @@ def report(problems: Iterable[Problem]) -> None:
             finding = finding.replace(label, typer.style(label, fg=colour, bold=True), 1)
         fix = paragraph(printable(f"  {problem.suggestion}"), "  ", stream)
         stream.write(f"{finding}\n{fix}\n")
+    for (severity, rule), count in counts.items():
+        if count > MOST_OF_A_RULE:
+            note(f"{severity}: {count - MOST_OF_A_RULE:,} more of [{rule}]. `--json` lists all.")
 
 
 def verdict_json(problems: Iterable[Problem]) -> dict[str, object]:

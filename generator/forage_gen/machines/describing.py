@@ -22,6 +22,11 @@ def levels(system: str | None, features: frozenset[str], catalog: Catalog) -> li
     return [isa for isa in isas if isa.system == system and features.issuperset(isa.features)]
 
 
+def level_features(system: str | None, flags: frozenset[str], catalog: Catalog) -> frozenset[str]:
+    """The flags of the levels that a CPU runs. Without the others, alike machines are equal."""
+    return frozenset(name for isa in levels(system, flags, catalog) for name in isa.features)
+
+
 def newest_cuda(machine: Machine, catalog: Catalog) -> tuple[Minor | None, Minor | None]:
     """The newest toolkits that the driver runs: in full, and by minor-version compatibility.
 
@@ -102,13 +107,26 @@ def fleet_entry(machine: Machine, catalog: Catalog) -> MatrixEntry:
     return entry
 
 
+def machine_options(machine: Machine, catalog: Catalog) -> dict[str, str | list[str]]:
+    """What is known of a machine, as the options of `what-if`."""
+    entry = fleet_entry(machine, catalog) | ({"gpu": "none"} if machine.gpus == () else {})
+    options: dict[str, str | list[str]] = {}
+    for key, value in entry.items():
+        values = value if isinstance(value, list) else [value]
+        if known := [str(item) for item in values if item != UNKNOWN]:
+            options[key] = known if key == "gpu" else known[-1]
+    return options
+
+
 def flow(value: object) -> str:
-    """YAML on one line, in which any reader takes every scalar as text."""
+    """YAML on one line, in which any reader takes all but a count as text."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, Sequence) and not isinstance(value, str):
         return "[" + ", ".join(map(flow, value)) + "]"
     text = str(value)
+    if type(value) is int:
+        return text
     plain = re.fullmatch(r"[A-Za-z]([A-Za-z0-9_ .+()-]*[A-Za-z0-9)])?", text)
     special = re.fullmatch(r"y|n|yes|no|on|off|true|false|null", text, re.IGNORECASE)
     return text if plain and not special else json.dumps(text, ensure_ascii=not text.isprintable())

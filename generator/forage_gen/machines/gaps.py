@@ -1,5 +1,7 @@
 """What to say when a part of a machine is unknown, with the command that would tell."""
 
+from collections.abc import Sequence
+
 from forage_gen.base.problems import Problem, error, warning
 from forage_gen.compat.jetsons import ASK_JETPACK
 from forage_gen.compat.machine import Machine, MachineGpu
@@ -15,11 +17,20 @@ ASK_OLD_GPU = " ".join(OLD_GPU_QUERY)
 ASK_CPU = "cat /proc/cpuinfo"
 ASK_AMD = "rocminfo"
 ASK_BOARD = "cat /proc/device-tree/model"
+ASK_BOTH = f"{ASK_GPU}; lscpu"
 FORMATS = (
-    "nvidia-smi, rocminfo, amd-smi static, collect_env, lscpu, /proc/cpuinfo or "
+    "nvidia-smi, rocminfo, amd-smi, collect_env, lscpu, /proc/cpuinfo, sysctl or "
     "/etc/nv_tegra_release"
 )
+ASK_SLURM = 'sinfo -o "%N %f %G"'
+ASK_NODES = "kubectl get nodes -o json"
+ASK_HOSTS = f"pdsh -w HOSTS '{ASK_BOTH}'"
 RUN_QUERY = f"Run `{ASK_GPU}` on the machine."
+
+
+def named(names: Sequence[str], most: int = 3) -> str:
+    listed = ", ".join(f"`{name}`" for name in names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
 
 
 def unknown_gpu(detected: str, fix: str, constraint: str = "the GPU is unknown") -> Problem:
@@ -80,13 +91,22 @@ def unknown_cpu(detected: str, constraint: str, fix: str) -> Problem:
     return warning("host-cpu-unknown", "cpu", detected=detected, constraint=constraint, fix=fix)
 
 
+def no_gpu_list() -> Problem:
+    return unknown_gpu(
+        "no list of GPUs",
+        f"If it has one, add the output of `{ASK_GPU}`, or of `{ASK_AMD}` for AMD.",
+        "whether the machine has a GPU is unknown",
+    )
+
+
 def not_understood() -> Problem:
     return error(
         "host-output-unknown",
         "host",
         detected="text in an unknown format",
-        constraint=f"it must be the output of {FORMATS}",
-        fix=f"Run `({ASK_GPU}; {ASK_CPU}) > host.txt 2>&1` on the machine.",
+        constraint=f"it must be an inventory, or the output of {FORMATS}",
+        fix=f"Run `({ASK_GPU}; {ASK_CPU}) > host.txt 2>&1` on the machine. For many, save "
+        f"`{ASK_NODES}`, `{ASK_SLURM}`, or a table with the header `host,gpu,driver,cpu`.",
     )
 
 
@@ -96,7 +116,8 @@ def several_machines(detected: str) -> Problem:
         "host",
         detected=detected,
         constraint="the outputs must be of one machine at one time",
-        fix="Give each machine's output by itself.",
+        fix="Give each machine's output by itself, or start each line with its host's name and a "
+        "colon, as pdsh does.",
     )
 
 

@@ -62,6 +62,7 @@ _FAILURE = re.compile(r"ROCk module is NOT (loaded|live)|Unable to open /dev/kfd
 _SMI_GPU = re.compile(r'(?i)\s*"?gpu"?\s*:\s*([0-9]+),?\s*')
 _SMI_NAME = re.compile(r'(?i)\s*"?market_name"?\s*:[\s"]*([^"]*)')
 _SMI_TARGET = re.compile(rf'(?i:target_graphics_version)"?\s*:[\s"]*{_TARGET}\b')
+_SMI_ROW = re.compile(r"\s*\| [0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7] +(\S[^|]*)\|")
 _COLLECTED = re.compile(rf"\s*GPU models and configuration\s*:([^:]*)\({_TARGET}[:)]")
 
 
@@ -89,11 +90,18 @@ def _rocminfo(lines: Sequence[str]) -> list[Listing]:
 
 
 def _amd_smi(lines: Sequence[str]) -> list[Listing]:
-    """`amd-smi static`. Early releases give only the name, and a GPU 0 starts another run."""
+    """`amd-smi static`, where a GPU 0 starts another run, and the table of a bare `amd-smi`.
+
+    The table and early releases give only the name.
+    """
     listings: list[Listing] = [[]]
     name = None
     for line in lines:
-        if match := _SMI_GPU.fullmatch(line):
+        if "| AMD-SMI" in line:
+            listings.append([])
+        elif match := _SMI_ROW.match(line):
+            listings[-1].append(MachineGpu(match[1].strip()))
+        elif match := _SMI_GPU.fullmatch(line):
             listings += [[]] if match[1] == "0" else []
             name = None
         elif match := _SMI_NAME.match(line):

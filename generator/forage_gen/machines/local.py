@@ -23,6 +23,7 @@ TIMEOUT_SECONDS = 10.0
 
 # Where WSL and ROCm put their tools without adding to PATH.
 _TOOL_FOLDERS = ("usr/lib/wsl/lib", "opt/rocm/bin")
+_AMD_QUERIES = ((ASK_AMD,), ("amd-smi", "static", "--asic"))
 _NVIDIA_SIGNS = ("proc/driver/nvidia", "dev/nvidiactl", "etc/nv_tegra_release")
 _TEGRA_FILES = ("etc/nv_tegra_release", "proc/device-tree/model")
 _NVIDIA_VENDOR, _DISPLAY_CLASS = "0x10de", "0x03"
@@ -112,16 +113,27 @@ def _gpu_outputs(catalog: Catalog, root: Path, timeout: float) -> Iterator[Outpu
     elif _has_nvidia_hardware(root) and not any(board.tegra):
         fix = f"Install the driver, or let this container use the GPU, then run `{ASK_GPU}`."
         yield gaps.broken_driver("an NVIDIA GPU, but no nvidia-smi", fix)
-    amd = read_output("\n".join(_amd_from_kernel(root)).encode(), None, catalog)
-    if program := _tool(ASK_AMD, root):
-        try:
-            asked = read_output(_run([program], timeout), None, catalog)
-            amd = asked if asked.rocm.listings or not amd.rocm.listings else amd
-        except _Unanswered as failure:
-            if not amd.rocm.listings:
-                yield gaps.broken_driver(f"{ASK_AMD} {failure}", f"Repair it, and run `{ASK_AMD}`.")
-    if amd.is_understood:
-        yield amd
+    yield from _amd_outputs(catalog, root, timeout)
+
+
+def _amd_outputs(catalog: Catalog, root: Path, timeout: float) -> Iterator[Output | Problem]:
+    """The first tool that gives every GPU's target, or else the kernel, or else what went wrong."""
+    lesser: list[Output | Problem] = []
+    for name, *arguments in _AMD_QUERIES:
+        if program := _tool(name, root):
+            try:
+                asked = read_output(_run([program, *arguments], timeout), None, catalog)
+            except _Unanswered as failure:
+                fix = f"Repair it, and run `{' '.join((name, *arguments))}`."
+                lesser.append(gaps.broken_driver(f"{name} {failure}", fix))
+                continue
+            gpus = [gpu for listing in asked.rocm.listings for gpu in listing]
+            if gpus and all(gpu.gfx for gpu in gpus):
+                yield asked
+                return
+            lesser = [asked, *lesser] if gpus else lesser + [asked] * asked.is_understood
+    kernel = read_output("\n".join(_amd_from_kernel(root)).encode(), None, catalog)
+    yield from [kernel] if kernel.rocm.listings else lesser[:1]
 
 
 def _operating_system() -> str | None:

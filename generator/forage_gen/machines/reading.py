@@ -1,13 +1,11 @@
 """From command output, as people save and paste it, to a machine."""
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
-from forage_gen.base.files import MAX_TEXT_BYTES, check_size, decode_text, read_bytes
+from forage_gen.base.files import decode_text
 from forage_gen.base.problems import Location, Problem
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.jetsons import find_l4t, is_jetson, jetpack_of, with_its_gpu
@@ -15,9 +13,11 @@ from forage_gen.compat.machine import Driver, Machine, MachineGpu
 from forage_gen.compat.names import find_gpu, find_product
 from forage_gen.machines import gaps
 from forage_gen.machines.cpu import CpuOutput, read_cpu
-from forage_gen.machines.gaps import ASK_AMD, ASK_CPU, ASK_GPU
-from forage_gen.machines.gpus import RocmOutput, joined, read_rocm
+from forage_gen.machines.describing import level_features, levels
+from forage_gen.machines.gaps import ASK_AMD, ASK_CPU
+from forage_gen.machines.gpus import Listing, RocmOutput, joined, read_rocm
 from forage_gen.machines.nvidia import NvidiaOutput, read_nvidia
+from forage_gen.machines.software import read_versions
 from forage_gen.machines.tegra import TegraOutput, read_tegra
 
 _TERMINAL_CODE = re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|\][^\x07\x1b\n]*\x07?)")
@@ -32,10 +32,19 @@ _LOOKALIKES = str.maketrans(
 )
 
 
+def plain_text(text: str) -> str:
+    """Without a terminal's codes, and with ASCII for the characters that look like it."""
+    return _TERMINAL_CODE.sub("", text.translate(_LOOKALIKES))
+
+
+def plain_line(line: str) -> str:
+    """Without what mail, Markdown and CI logs add."""
+    return _FENCE.sub("", _MARGIN.sub("", line))
+
+
 def plain_lines(text: str) -> list[str]:
-    """The lines that are not blank, without what terminals, mail and Markdown add."""
-    lines = _TERMINAL_CODE.sub("", text.translate(_LOOKALIKES)).splitlines()
-    return [bare for line in lines if (bare := _FENCE.sub("", _MARGIN.sub("", line))).strip()]
+    """The lines that are not blank."""
+    return [bare for line in plain_text(text).splitlines() if (bare := plain_line(line)).strip()]
 
 
 class Host(NamedTuple):
@@ -58,17 +67,24 @@ class Output(NamedTuple):
     rocm: RocmOutput
     cpu: CpuOutput
     tegra: TegraOutput
+    versions: frozenset[tuple[str, str]]
 
     @property
     def is_understood(self) -> bool:
-        _, nvidia, rocm, cpu, tegra = self
-        return any((nvidia.ran, nvidia.failures, rocm.ran, rocm.failure, cpu.found, *tegra))
+        _, nvidia, rocm, cpu, tegra, versions = self
+        return any(
+            (nvidia.ran, nvidia.failures, rocm.ran, rocm.failure, cpu.found, *tegra, versions)
+        )
 
 
 def read_output(data: bytes, place: Location | None, catalog: Catalog) -> Output:
-    lines = plain_lines(decode_text(data, place.file if place else "", lenient=True))
+    return output_of(plain_lines(decode_text(data, "", lenient=True)), place, catalog)
+
+
+def output_of(lines: Sequence[str], place: Location | None, catalog: Catalog) -> Output:
     nvidia = read_nvidia(lines, lambda name: find_product(name, catalog) is not None)
-    return Output(place, nvidia, read_rocm(lines), read_cpu(lines), read_tegra(lines, catalog))
+    tegra, versions = read_tegra(lines, catalog), read_versions(lines)
+    return Output(place, nvidia, read_rocm(lines), read_cpu(lines), tegra, versions)
 
 
 def _identified(gpu: MachineGpu, catalog: Catalog) -> MachineGpu:
@@ -91,6 +107,15 @@ def _hidden_gpus(outputs: Sequence[Output], nvidia: bool, amd: bool) -> Iterator
             yield gaps.broken_driver(f'rocminfo says "{rocm.failure[:200]}"', fix).at(place)
 
 
+def _unlike_lists(listings: Sequence[Listing], catalog: Catalog) -> Iterator[Problem]:
+    """One machine's lists may be partial, but then one of them has all its kinds of GPU."""
+    found = ([_identified(gpu, catalog) for gpu in listing] for listing in listings)
+    kinds = [{str(gpu.capability or gpu.gfx or "") for gpu in gpus} for gpus in found]
+    together = set[str]().union(*kinds) - {""}
+    if together and not any("" in own or own >= together for own in kinds):
+        yield gaps.several_machines(f"separate lists of {' and '.join(sorted(together))} GPUs")
+
+
 def _gpus(
     outputs: Sequence[Output], catalog: Catalog
 ) -> tuple[tuple[MachineGpu, ...] | None, list[Problem]]:
@@ -102,6 +127,8 @@ def _gpus(
     vague = Machine(gpus=tuple(gpus)).unknown_gpus
     if problems or not (gpus or all(output.is_understood for output in outputs)):
         gpus.append(MachineGpu())
+    problems += _unlike_lists([x for o in outputs for x in o.nvidia.listings], catalog)
+    problems += _unlike_lists([x for o in outputs for x in o.rocm.listings], catalog)
     for gpu in vague:
         listings = ((o.place, x) for o in outputs for x in (*o.nvidia.listings, *o.rocm.listings))
         places = (place for place, listing in listings if MachineGpu(gpu.name) in listing)
@@ -148,12 +175,15 @@ def _cpu(
     architectures = sorted(named or {"aarch64" for output in outputs if any(output.tegra)})
     if len(architectures) > 1:
         return None, None, [gaps.several_machines(f"{' and '.join(architectures)} CPUs")]
+    lists = [flags for output in outputs for flags in output.cpu.flags]
+    if any(output.cpu.is_mac for output in outputs):
+        if lists:
+            return None, None, [gaps.several_machines("the CPUs of a Mac and of Linux")]
+        return f"{architectures[0]}-darwin", None, []
     system = f"{architectures[0]}-linux" if architectures else None
-    levels = [isa for isa in catalog.isas.values() if isa.system == system]
-    if system and not levels:
+    if system and not levels(system, frozenset(), catalog):
         why, fix = "the catalog has no level for it", "Builds are for 64-bit x86 and Arm systems."
         return system, None, [gaps.unknown_cpu(f"a {architectures[0]} CPU", why, fix)]
-    lists = [output.cpu.flags for output in outputs if output.cpu.flags]
     if not lists:
         cut_off = any(output.cpu.cut_off for output in outputs)
         problem = gaps.unknown_cpu(
@@ -162,9 +192,11 @@ def _cpu(
             f"Add the whole output of `{ASK_CPU}` or of `lscpu`.",
         )
         return system, None, [problem]
-    # Without the flags that no level asks for, like machines compare equal.
-    asked_for = frozenset(feature for isa in levels for feature in isa.features)
-    return system, asked_for.intersection(*lists), []
+    kinds = {level_features(system, flags, catalog) for flags in set(lists)}
+    if len(kinds) > 1:
+        names = sorted({levels(system, kind, catalog)[-1].name for kind in kinds})
+        return system, None, [gaps.several_machines(f"unlike CPUs ({' and '.join(names)})")]
+    return system, kinds.pop(), []
 
 
 def host_from(outputs: Sequence[Output], catalog: Catalog) -> Host:
@@ -173,7 +205,9 @@ def host_from(outputs: Sequence[Output], catalog: Catalog) -> Host:
     driver, about_driver = _driver(outputs)
     system, features, about_cpu = _cpu(outputs, catalog)
     systems = (output.nvidia.os for output in outputs if output.nvidia.os)
-    os = max(systems, default=None)
+    os: str | None = max(systems, default=None)
+    if any(output.cpu.is_mac for output in outputs):
+        os, gpus = "macos", gpus or ()
     machine = Machine(gpus=gpus, driver=driver, cpu_features=features, cpu_system=system, os=os)
     machine, about_jetpack = _with_jetpack(machine, outputs, catalog)
     about_driver = [*about_driver, *about_jetpack] or list(_driver_gap(machine, catalog))
@@ -183,26 +217,9 @@ def host_from(outputs: Sequence[Output], catalog: Catalog) -> Host:
     return Host(machine, tuple(dict.fromkeys(problems)), model)
 
 
-def _content(path: Path) -> bytes:
-    if str(path) != "-":
-        return read_bytes(path, limit=MAX_TEXT_BYTES)
-    data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1) if sys.stdin else b""
-    check_size(len(data), MAX_TEXT_BYTES, "-")
-    return data
-
-
-def read_host(paths: Sequence[Path], catalog: Catalog) -> Host:
-    """One machine from all these files, where `-` is stdin. Raises InputError if one is unreadable.
-
-    Output that says nothing of GPUs leaves `gpus` None, which is not a machine without one.
-    """
-    outputs = [read_output(_content(p), Location(str(p)), catalog) for p in dict.fromkeys(paths)]
+def saved_host(outputs: Sequence[Output], catalog: Catalog) -> Host:
+    """Output that says nothing of GPUs leaves `gpus` None, which is not a machine without one."""
     host = host_from(outputs, catalog)
-    if host.machine.gpus is not None or not outputs:
+    if host.machine.gpus is not None:
         return host
-    no_list = gaps.unknown_gpu(
-        "no list of GPUs",
-        f"If it has one, add the output of `{ASK_GPU}`, or of `{ASK_AMD}` for AMD.",
-        "whether the machine has a GPU is unknown",
-    )
-    return host._replace(problems=(no_list, *host.problems))
+    return host._replace(problems=(gaps.no_gpu_list(), *host.problems))

@@ -1,6 +1,6 @@
 """Reading the machines under `fleet`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -15,13 +15,23 @@ from forage_gen.compat.jetsons import read_jetpack, with_its_gpu
 from forage_gen.compat.machine import Driver, Machine, MachineGpu
 from forage_gen.compat.names import Cpu, read_cpu, read_driver, read_gpu, read_isa, read_os
 from forage_gen.compat.options import OptionReader, check_driver_vendor
-from forage_gen.machines.gaps import ASK_CPU, ASK_GPU, undecided
-from forage_gen.machines.reading import Host, read_host
+from forage_gen.machines.gaps import ASK_CPU, ASK_GPU, named, undecided
+from forage_gen.machines.inventory.cells import CELL_DOUBT
+from forage_gen.machines.inventory.grouping import (
+    Group,
+    Inventory,
+    group_names,
+    read_inventory,
+    regrouped,
+)
 from forage_gen.matrix.axes import MACHINE_KEYS
 from forage_gen.matrix.spec import Member
 
 _UNKNOWN = "unknown"
 _name = matching(r"\S.*", "a machine's name is one line of text", "Rename it.")
+_count = matching(
+    r"[1-9][0-9]{0,8}", "it must be a whole number from 1 up", "Write it in digits alone."
+)
 
 
 def _not_unknown(text: str, command: str) -> str:
@@ -49,6 +59,24 @@ def _misplaced(key: str) -> str | None:
     return own and f"Describe the machine, not its build: write `{own}`."
 
 
+def _completed(machine: Machine, stated: Mapping[str, Any]) -> Machine:
+    """One of an inventory's machines, which the keys must not make all alike.
+
+    `gpu` and `cpu` fill in only what is unknown, and a driver is only for an NVIDIA GPU.
+    """
+    own = dict(stated)
+    if machine.gpus is not None:
+        known = [gpu for gpu in machine.gpus if gpu not in machine.unknown_gpus]
+        filled = own.get("gpus", machine.unknown_gpus) if machine.unknown_gpus else ()
+        own["gpus"] = tuple(dict.fromkeys([*known, *filled]))
+    if machine.cpu_features is not None or machine.cpu_system not in (None, own.get("cpu_system")):
+        own |= {"cpu_system": machine.cpu_system, "cpu_features": machine.cpu_features}
+    changed = replace(machine, **own)
+    if changed.nvidia_gpus or changed.unknown_gpus:
+        return changed
+    return replace(changed, driver=machine.driver, jetpack=None, cuda_compat=False)
+
+
 class _FleetReader:
     """A fleet repeats a few texts and files many times, so each is read once."""
 
@@ -58,33 +86,57 @@ class _FleetReader:
         self.gpu = cache(partial(_gpu, catalog))
         self.cpu = cache(partial(_cpu, catalog))
         self.path = cache(doc.project_path)
-        self.hosts: dict[tuple[str, ...], Host] = {}
+        self.inventories: dict[tuple[str, ...], Inventory] = {}
 
-    def machine(self, key: Node, node: Node) -> Machine | None:
+    def groups(self, key: Node, node: Node) -> Sequence[Group]:
         doc, where = self.doc, f"fleet.{key.value}"
         before = len(doc.problems)
         fields = doc.fields(node, where, MACHINE_KEYS, _misplaced)
-        if not fields and len(doc.problems) == before:
+        if not fields.keys() - {"count"} and len(doc.problems) == before:
             doc.missing(key, where, "cpu", "the entry says nothing of the machine", "avx2")
         stated = dict(self._stated(fields))
-        if "from" in fields:
-            machine = replace(self._saved(fields), **stated)
+        given = {name: value for name, value in fields.items() if not is_null(value)}
+        size = int(doc.get(given.get("count"), "count", _count) or 1)
+        saved = self._saved(fields) if "from" in fields else None
+        if saved and saved.is_list:
+            groups = self._listed(saved, stated, given)
         else:
             # Every Jetson has a GPU.
-            machine = Machine(**{"gpus": None if "jetpack" in stated else (), **stated})
-        machine = with_its_gpu(machine, self.catalog)
-        if "driver" in stated and machine.nvidia_gpus:
+            bare = Machine(gpus=None if "jetpack" in stated or "from" in fields else ())
+            groups = [Group(replace(saved.groups[0].machine if saved else bare, **stated), size)]
+        groups = [g._replace(machine=with_its_gpu(g.machine, self.catalog)) for g in groups]
+        nvidia = next((group.machine for group in groups if group.machine.nvidia_gpus), None)
+        if "driver" in stated and nvidia:
             options = OptionReader({}, self.catalog)
-            check_driver_vendor(machine, True, options)
+            check_driver_vendor(nvidia, True, options)
             doc.problems += [
                 problem.at(doc.place(fields["driver"])) for problem in options.problems
             ]
         if errors(doc.problems[before:]):
-            return None
-        if refusals := undecided(machine):
-            doc.problems += [problem.at(doc.place(key)) for problem in refusals]
-            return None
-        return machine
+            return ()
+        for group in groups:
+            for problem in undecided(group.machine):
+                who = f"{named(group.names)}: " if group.names else ""
+                problem = replace(problem, detected=who + problem.detected)
+                doc.problems.append(problem.at(doc.place(key)))
+        return () if errors(doc.problems[before:]) else groups
+
+    def _listed(
+        self, saved: Inventory, stated: Mapping[str, Any], given: Mapping[str, Node]
+    ) -> list[Group]:
+        doc = self.doc
+        if "count" in given:
+            detected, why = "`count` beside an inventory", "the file counts its machines"
+            doc.report(given["count"], "value-invalid", "count", detected, why, "Remove `count`.")
+        groups = [g._replace(machine=_completed(g.machine, stated)) for g in saved.groups]
+        pairs = [(old.machine, new.machine) for old, new in zip(saved.groups, groups, strict=True)]
+        for key, field in (("gpu", "gpus"), ("cpu", "cpu_features")):
+            if key in given and all(getattr(a, field) == getattr(b, field) for a, b in pairs):
+                why = "beside an inventory it only fills in what is unknown"
+                fix = "Remove it, or change the inventory."
+                detected = f"`{key}` changes no machine"
+                doc.report(given[key], "entry-unused", key, detected, why, fix, "warning")
+        return regrouped(groups, self.catalog)
 
     def _stated(self, fields: Mapping[str, Node]) -> Iterator[tuple[str, Any]]:
         """Machine's fields, as far as the entry's own keys give them."""
@@ -118,37 +170,45 @@ class _FleetReader:
         features = frozenset(feature for level in levels for feature in level.features)
         return Cpu(levels[0].system, features) if levels else None
 
-    def _saved(self, fields: Mapping[str, Node]) -> Machine:
+    def _saved(self, fields: Mapping[str, Node]) -> Inventory | None:
         doc, node = self.doc, fields["from"]
         if not doc.items(node):
             doc.wrong_shape(node, "from", "a file", "Name the file of saved output.")
         paths = doc.values(node, "from", self.path)
         if not paths:
-            return Machine()
+            return None
         try:
-            if paths not in self.hosts:
+            if paths not in self.inventories:
                 files = [(doc.path.parent / path).absolute() for path in paths]
-                self.hosts[paths] = read_host(files, self.catalog)
+                self.inventories[paths] = read_inventory(files, self.catalog)
         except InputError as failure:
             doc.problems += failure.problems
-            return Machine()
-        host = self.hosts[paths]
+            return None
+        saved = self.inventories[paths]
         # plan/fleet/assigning.py says what an unknown CPU or driver means for a fleet.
         settled = {"cpu", "driver", *fields}
         doc.problems += [
             problem if problem.file else problem.at(doc.place(node))
-            for problem in host.problems
-            if problem.severity == "error" or problem.component not in settled
+            for problem in saved.problems
+            if problem.severity == "error"
+            or problem.component not in (fields if problem.rule == CELL_DOUBT else settled)
         ]
-        return host.machine
+        return saved
 
 
 def read_fleet(doc: YamlReader, node: Node, catalog: Catalog) -> tuple[Member, ...]:
+    """An inventory gives a member for each kind of machine in it."""
     reader = _FleetReader(doc, catalog)
-    members = []
+    members: dict[str, Member] = {}
     for key, entry in doc.pairs(node, "fleet").values():
-        name = doc.value(key, "fleet", _name, verbatim=True)
-        machine = reader.machine(key, entry)
-        if name and machine:
-            members.append(Member(name.value, machine, name.location))
-    return tuple(members)
+        stem = doc.value(key, "fleet", _name, verbatim=True)
+        groups = reader.groups(key, entry)
+        if stem is None:
+            continue
+        for name, group in zip(group_names(stem.value, groups, catalog), groups, strict=True):
+            if name in members:
+                why = "a kind of machine in an inventory gets that name too"
+                doc.report(key, "key-duplicate", "fleet", f"a second `{name}`", why, "Rename one.")
+            machine, size, hosts, nodes, _ = group
+            members[name] = Member(name, machine, stem.location, size, hosts, nodes)
+    return tuple(members.values())

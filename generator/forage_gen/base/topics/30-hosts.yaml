@@ -1,7 +1,10 @@
 title: Describing a machine, choosing its build and verifying it
 rules:
-  host-output-unknown: [error, "A file is not the output of a tool that `detect` reads.", "Save the output of `nvidia-smi` and `cat /proc/cpuinfo` on the machine, and give that."]
-  host-outputs-disagree: [error, "The outputs show two drivers or two architectures, so they are not of one machine.", "Give each machine's output by itself."]
+  host-output-unknown: [error, "A file is neither an inventory nor the output of a tool that `detect` reads.", "Save the output of `nvidia-smi` and `cat /proc/cpuinfo` on the machine, and give that."]
+  host-outputs-disagree: [error, "What should be one machine shows two drivers, two kinds of CPU or unlike lists of GPUs.", "Give each machine's output by itself, or with its host's name before each line."]
+  host-several: [error, "The files hold several kinds of machine, and the command is about one.", "Give one machine's output, or name the file under `fleet`."]
+  inventory-malformed: [error, "An inventory is cut off or empty, or has a row that does not fit its header.", "Save it again, or correct the row that the message names."]
+  inventory-cell: [warning, "A table's cell is empty or could mean two things, and was read as the message says.", "Fill in the cell, or rename its column."]
   host-gpu-unknown: [warning, "A GPU's name is cut off or not in the catalog, or no output lists the GPUs.", "Add the output of `nvidia-smi --query-gpu=name,compute_cap,driver_version --format=csv`, or of `rocminfo`."]
   host-driver-broken: [warning, "The GPU's tool fails, hangs or is missing, so the GPU is unknown.", "Repair the driver, or reboot after an upgrade of it, and try again."]
   host-driver-unknown: [warning, "The output names a GPU but no driver, or a Jetson but no known JetPack.", "Add the output of `nvidia-smi --query-gpu=name,compute_cap,driver_version --format=csv`, or a Jetson's /etc/nv_tegra_release."]

@@ -7,7 +7,7 @@ from forage_gen.base.problems import Problem, error, warning
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.jetsons import ASK_JETPACK, is_jetson
 from forage_gen.compat.machine import Machine
-from forage_gen.machines.gaps import ASK_CPU, ASK_GPU
+from forage_gen.machines.gaps import ASK_CPU, ASK_GPU, named
 from forage_gen.matrix.crossing import distinct
 from forage_gen.matrix.spec import Member, Spec
 from forage_gen.plan.fleet.choosing import best_fits
@@ -15,7 +15,6 @@ from forage_gen.plan.ranking import Fit
 from forage_gen.plan.remedy import unserved
 from forage_gen.plan.variants import Assignment, Variant
 
-_MOST_NAMES = 3
 # Finding the entry that would serve a machine plans hundreds of builds.
 _MOST_REMEDIES = 25
 
@@ -82,9 +81,7 @@ def _remedy(
 
 def _about(problem: Problem, members: Sequence[Member]) -> Problem:
     """One problem for all the machines that have it, placed at the first."""
-    names = ", ".join(f"`{member.name}`" for member in members[:_MOST_NAMES])
-    if len(members) > _MOST_NAMES:
-        names += f" and {len(members) - _MOST_NAMES} more"
+    names = named([member.name for member in members])
     return replace(problem, detected=f"{names}: {problem.detected}").at(members[0].location)
 
 
