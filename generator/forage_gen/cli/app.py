@@ -31,6 +31,7 @@ _COMMANDS = {
     "detect": "detect:detect",
     "select": "select:select",
     "verify": "verify:verify",
+    "deploy": "deploy:app",
     "diff": "diff:diff",
     "ci": "ci:app",
     "pin": "pin:app",

@@ -1,0 +1,1 @@
+"""What takes each build to its machines."""
