@@ -7,6 +7,7 @@ import textwrap
 import pytest
 import yaml
 
+from hosts.inventories import detect
 from hosts.outputs import (
     ROCMINFO,
     amd_smi,
@@ -21,14 +22,6 @@ from support.project import REPOSITORY, forage_gen, matrix
 
 CASES = REPOSITORY.parent / "shared/cases/hosts"
 L40S = table("NVIDIA L40S", "NVIDIA L40S") + lscpu("Zen 4")
-
-
-def detect(*texts, status=0):
-    for index, text in enumerate(texts):
-        with open(f"{index}.txt", "wb") as file:
-            file.write(text if isinstance(text, bytes) else text.encode())
-    files = " ".join(f"--from {index}.txt" for index in range(len(texts)))
-    return json.loads(forage_gen(f"detect {files} --json", status).stdout)
 
 
 def essence(found):

@@ -9,7 +9,7 @@ import pytest
 
 from forage_gen.machines.describing import fleet_entry
 from forage_gen.machines.local import local_host
-from hosts.outputs import CATALOG, cpuinfo, query, tegra_release
+from hosts.outputs import CATALOG, ROCMINFO, amd_smi, cpuinfo, query, tegra_release
 
 
 @pytest.fixture
@@ -68,6 +68,24 @@ def test_a_card_without_a_driver_is_still_a_gpu(host, project):
 def test_the_kernel_tells_an_amd_gpu(host, project):
     project.write("sys/class/kfd/kfd/topology/nodes/1/properties", "gfx_target_version 90010\n")
     assert host()[0]["gpu"] == "gfx90a"
+
+
+@pytest.mark.parametrize(
+    ("tools", "gpu", "problems"),
+    [
+        ({"rocminfo": ROCMINFO}, "AMD Instinct MI300X", 0),
+        ({"amd-smi": amd_smi(("N/A", "gfx950"))}, "gfx950", 0),
+        ({"rocminfo": "Unable to open /dev/kfd", "amd-smi": amd_smi(("", "gfx90a"))}, "gfx90a", 0),
+        ({"amd-smi": amd_smi(("AMD Instinct MI210", None))}, "AMD Instinct MI210", 0),
+        ({"rocminfo": "Unable to open /dev/kfd"}, "unknown", 1),
+    ],
+)
+def test_amds_tools(host, project, tools, gpu, problems):
+    for name, text in tools.items():
+        project.write(f"opt/rocm/bin/{name}", f"#!/bin/sh\necho '{text}'\n")
+        os.chmod(project / f"opt/rocm/bin/{name}", 0o755)
+    entry, found = host()
+    assert (entry["gpu"], len(found)) == (gpu, problems)
 
 
 def test_a_jetson_needs_no_nvidia_smi(host, project, monkeypatch):

@@ -97,6 +97,7 @@ def _problems(records: Iterable[HostRecord]) -> Iterator[Problem]:
 def regrouped(groups: Iterable[Group], catalog: Catalog) -> list[Group]:
     """Machines are alike whatever the number of their GPUs and the spelling of their names."""
 
+    @cache
     def product(gpu: MachineGpu) -> MachineGpu:
         known = find_product(gpu.name or "", catalog)
         return (
@@ -114,9 +115,10 @@ def regrouped(groups: Iterable[Group], catalog: Catalog) -> list[Group]:
     joined = []
     for alike in kinds.values():
         machine, models = alike[0].machine, {group.cpu_model for group in alike}
+        gpus = {product(gpu): gpu for gpu in machine.gpus or ()}
         joined.append(
             Group(
-                replace(machine, gpus=machine.gpus and tuple(dict.fromkeys(machine.gpus))),
+                replace(machine, gpus=machine.gpus and tuple(gpus.values())),
                 sum(group.size for group in alike),
                 tuple(name for group in alike for name in group.names),
                 tuple(node for group in alike for node in group.nodes),

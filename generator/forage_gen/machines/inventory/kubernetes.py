@@ -37,6 +37,8 @@ def _map(value: Any, key: str) -> Mapping[str, Any]:
 
 def _nodes_in(value: Any, line: int, file: SavedFile) -> Iterator[ClusterNode]:
     """The API's own lists leave out the `kind` of their items."""
+    if isinstance(value, dict) and value.keys() == {"apiVersion", "items"}:
+        raise _damaged(file, line, "a list that is cut off before its `kind`")
     items = value.get("items", [value]) if isinstance(value, dict) else value
     for item in items if isinstance(items, list) else ():
         if isinstance(item, dict) and item.get("kind", "Node") == "Node":
@@ -84,7 +86,7 @@ def _from_json(file: SavedFile) -> Iterator[ClusterNode]:
 # What says nothing of hardware, in the block layout: parsing it would take most of the time.
 _BULK = re.compile(
     r"\n( ++)(?:images|conditions|addresses|annotations|allocatable|nodeInfo|managedFields|spec):"
-    r"(?:\n\1(?: |- ).*+)++"
+    r"(?:\n++\1(?: |- ).*+)++"
 )
 _LABEL = re.compile(r"""\n ++([\w.-]++/[\w.-]++): (?:[\w.-]++|"[\w.-]*+"|'[\w.-]*+')(?=\n)""")
 _PROMPT = re.compile(r"(?m)^(?:```.*|\S.*[$%#>] kubectl .*|[$%] .*|\[?\w[\w.-]*@.*[$#] *)$")

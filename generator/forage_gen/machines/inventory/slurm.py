@@ -54,15 +54,17 @@ def _cpu(features: str, arch: str, catalog: Catalog) -> Cpu | None:
 
 def gres_gpus(gres: str, catalog: Catalog) -> list[MachineGpu]:
     """A type without a count may be cut off, and `a10` may be an `a100`, so it is unknown."""
-    gpus = []
+    gpus, parts = list[MachineGpu](), list[MachineGpu]()
     for item in re.sub(r"\([^()]*\)?", "", gres).split(",")[:100]:
-        if match := _GPU.fullmatch(item):
-            kind = "" if _MIG_PROFILE.fullmatch(match[1] or "") else match[1] or ""
-            known = None if kind.isdigit() else find_gpu(kind, catalog)
-            gpus += [known or MachineGpu(kind or None)] * bool(match[2].strip("0"))
-        elif item.partition(":")[0] == "gpu":
+        match = _GPU.fullmatch(item)
+        if match and _MIG_PROFILE.fullmatch(match[1] or ""):
+            parts = [MachineGpu()]
+        elif match and match[2].strip("0"):
+            known = match[1] and not match[1].isdigit() and find_gpu(match[1], catalog)
+            gpus.append(known or MachineGpu(match[1]))
+        elif not match and item.partition(":")[0] == "gpu":
             gpus.append(MachineGpu())
-    return list(dict.fromkeys(gpus))
+    return list(dict.fromkeys(gpus or parts))
 
 
 def _host(catalog: Catalog, gres: str | None, features: str, arch: str) -> Host:

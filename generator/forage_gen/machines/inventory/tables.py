@@ -222,7 +222,7 @@ def lacks_header(lines: Sequence[TextLine], file: SavedFile, catalog: Catalog) -
     hosts: dict[int, set[str]] = {}
     is_gpu = cache(partial(names_a_gpu, catalog=catalog))
     for number, text, _ in lines:
-        separator = next((mark for mark in "\t;," if mark in text), None)
+        separator = next((mark for mark in "\t;|," if mark in text), None)
         cells = _cells(text, separator)[:100] if separator else []
         if not any(map(is_gpu, cells)):
             continue
