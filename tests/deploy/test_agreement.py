@@ -9,6 +9,7 @@ import pytest
 from deploy.consumers import PINS, admits, deploy, files_of, launch
 from forage_gen import load_plan, read_machine
 from forage_gen.plan import selection
+from forage_gen.project.deploy.offers import driver_spans
 from hosts.inventories import AMD_DEVICES, Box, kubectl_json, labels
 from hosts.outputs import CATALOG
 
@@ -86,6 +87,20 @@ def test_both_agree_with_select(project, tmp_path, seed):
             assert done.stdout == "" and "none of the fleet's machines" in done.stderr, box
             refused += 1
     assert refused
+
+
+@pytest.mark.parametrize("gpu", ["V100", "H100", "RTX 5090", "Jetson AGX Orin"])
+def test_the_affinity_has_every_bound_of_the_driver(project, gpu):
+    axes = {"python": "3.13", "gpu_arch": ["sm70", "sm87", "sm90"], "cpu_isa": "armv8.2"}
+    project.describe(matrix=axes | {"cuda": ["12.6", "13.0"]}, nixpkgs=PINS, build={"ptx": True})
+    plan, builds, seen = load_plan(project.root), deploy("kubernetes")["builds"], set()
+    for low, _ in driver_spans(CATALOG)[1:]:
+        for parts in (low, (*low[:2], low[2] - 1) if low[2] else (low[0] - 1, 999, 999)):
+            box = Box("a", "Grace", gpu, "{}.{:02}.{:02}".format(*parts))
+            admitted = {b["name"] for b in builds if admits(b["affinity"], "a", labels(box))}
+            assert admitted == selected(plan, box)[1], box
+            seen.add(len(admitted))
+    assert len(seen) > 1
 
 
 def test_an_entry_that_says_little_still_gets_what_select_would(project, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from forage_gen import load_plan
-from forage_gen.machines.inventory import source
+from forage_gen.machines.inventory import formats, source
 from hosts.inventories import (
     BOXES,
     KINDS,
@@ -38,8 +38,9 @@ RULE = "-" * 15
         "".join(f"{RULE}-\n{hosts}\n{RULE}-\n{output(box)}" for hosts, box in GATHERED),
         prefixed([box._replace(name=hosts) for hosts, box in GATHERED]),
         "".join(f"{box.name} | CHANGED | rc=0 >>\n{output(box)}" for box in BOXES),
+        "".join(f"{x[:72]}\n{x[72:]}\n" for x in prefixed(BOXES).splitlines()),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_many_hosts_output(project, text):
     assert kinds(detect(text)) == FROM_OUTPUT
@@ -74,6 +75,12 @@ def test_a_host_that_did_not_answer_is_unknown(project, line):
     ]
 
 
+def test_hosts_in_turn_whose_first_lines_show_nothing(project, monkeypatch):
+    monkeypatch.setattr(formats, "_SAMPLE_LINES", 120)
+    boxes = [BOXES[n % 2]._replace(name=f"n{n}") for n in range(120)]
+    assert [machine["count"] for machine in detect(prefixed(boxes))["machines"]] == [60, 60]
+
+
 def test_a_label_is_not_taken_for_a_host(project):
     found = detect("Card: NVIDIA L40S\n" + output(BOXES[1]))
     assert kinds(found) == [(["0"], *KINDS[1][1:])]
@@ -94,8 +101,10 @@ H100, L40S = query("NVIDIA H100, 9.0, 570.1.1"), query("NVIDIA L40S, 8.9, 570.1.
         [amd_smi(("MI210", "gfx90a")) + amd_smi(("MI300X", "gfx942"))],
         ["machdep.cpu.brand_string: Apple M2\n", lscpu("Grace")],
         [prefixed(BOXES[:2]), prefixed([BOXES[1]._replace(name="gpu001")])],
+        [H100 + lscpu("Zen 4"), output(BOXES[3])],
+        [H100 + lscpu("Grace") + output(BOXES[4]._replace(cpu="Grace"))],
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_several_machines_without_names_are_never_merged(project, texts):
     assert "host-outputs-disagree" in rules(detect(*texts, status=2))

@@ -38,6 +38,7 @@ FORMS = {
     "json lines": "".join(json.dumps(one) + "\n" for one in nodes(BOXES)),
     "json appended": kubectl_json(BOXES[:2]) + kubectl_json(BOXES[1:]),
     "json with pods": json.dumps(node_list([POD, *nodes(BOXES)])),
+    "json in lower case": JSON.replace('"Node"', '"node"', 1),
     "json pasted": f"[me@admin ~]$ kubectl get nodes -o json\n```json\n{JSON}```\n",
     "json from PowerShell": JSON.replace("\n", "\r\n").encode("utf-16"),
     "yaml": YAML,

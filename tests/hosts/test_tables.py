@@ -102,6 +102,10 @@ def test_the_ways_to_write_a_gpu(project, cells, gpus):
         ('hosts,gpu\n"g[01-08],h",H100\n', [(9, ["9.0"])]),
         ("gpu,driver\nH100,570\nT4,570\nH100,570\n", [(2, ["9.0"]), (1, ["7.5"])]),
         ("host gpu cpu\na H100 Zen 4\nb T4 avx2\n", [(1, ["9.0"]), (1, ["7.5"])]),
+        ("machine,hostname,gpu\nDGX,a,H100\nDGX,b,T4\n", [(1, ["9.0"]), (1, ["7.5"])]),
+        ('name,nodes,gpu\na,"1,200",H100\nb,1 300,T4\n', [(1200, ["9.0"]), (1300, ["7.5"])]),
+        ("host,gpu,notes\na,H100,was: A100\nb,T4,was: P4\n", [(1, ["9.0"]), (1, ["7.5"])]),
+        ("HOSTNAMES,GPUS\na,H100\n", [(1, ["9.0"])]),
         ("GPU\nH100\nT4\n", [(1, ["9.0"]), (1, ["7.5"])]),
         (
             "hostname, name, compute_cap, driver_version\n"

@@ -42,9 +42,10 @@ TARGETS = {
     "profile": ("lab.yaml", ["resolve --profile lab.yaml"], ["robustness/seeds/profile.yaml"]),
     "host": (
         "host.txt",
-        ["detect --from host.txt", "select --from host.txt"],
-        ["released/host.txt", "robustness/seeds/host.txt"],
+        ["detect --from host.txt", "select --from host.txt", "what-if --from host.txt"],
+        ["released/host.txt", "robustness/seeds/host*.txt"],
     ),
+    "inventory": ("nodes.txt", ["detect --from nodes.txt"], ["robustness/seeds/nodes-*"]),
 }
 ODD = [
     *(b"", b"0", b"-1", b"1e999", b"99999999999999999999", b"9" * 5000, b"1.2.3", b"0.0", b"nan"),

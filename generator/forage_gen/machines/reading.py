@@ -116,6 +116,16 @@ def _unlike_lists(listings: Sequence[Listing], catalog: Catalog) -> Iterator[Pro
         yield gaps.several_machines(f"separate lists of {' and '.join(sorted(together))} GPUs")
 
 
+def _unlike_vendors(outputs: Sequence[Output]) -> Iterator[Problem]:
+    """Two whole descriptions, each with its CPU, of which only one has NVIDIA's GPUs."""
+    whole = [output for output in outputs if output.cpu.flags]
+    is_absent = any(said.kind == "absent" for output in whole for said in output.nvidia.failures)
+    only_amd = any(output.rocm.listings and not output.nvidia.listings for output in whole)
+    is_twice = sum(len(output.cpu.flags) for output in whole) > 1
+    if is_twice and (is_absent or only_amd) and any(output.nvidia.listings for output in whole):
+        yield gaps.several_machines("one machine with NVIDIA's GPUs and one without")
+
+
 def _gpus(
     outputs: Sequence[Output], catalog: Catalog
 ) -> tuple[tuple[MachineGpu, ...] | None, list[Problem]]:
@@ -129,6 +139,7 @@ def _gpus(
         gpus.append(MachineGpu())
     problems += _unlike_lists([x for o in outputs for x in o.nvidia.listings], catalog)
     problems += _unlike_lists([x for o in outputs for x in o.rocm.listings], catalog)
+    problems += _unlike_vendors(outputs)
     for gpu in vague:
         listings = ((o.place, x) for o in outputs for x in (*o.nvidia.listings, *o.rocm.listings))
         places = (place for place, listing in listings if MachineGpu(gpu.name) in listing)

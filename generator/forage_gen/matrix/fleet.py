@@ -16,7 +16,6 @@ from forage_gen.compat.machine import Driver, Machine, MachineGpu
 from forage_gen.compat.names import Cpu, read_cpu, read_driver, read_gpu, read_isa, read_os
 from forage_gen.compat.options import OptionReader, check_driver_vendor
 from forage_gen.machines.gaps import ASK_CPU, ASK_GPU, named, undecided
-from forage_gen.machines.inventory.cells import CELL_DOUBT
 from forage_gen.machines.inventory.grouping import (
     Group,
     Inventory,
@@ -24,6 +23,7 @@ from forage_gen.machines.inventory.grouping import (
     read_inventory,
     regrouped,
 )
+from forage_gen.machines.inventory.records import CELL_DOUBT
 from forage_gen.matrix.axes import MACHINE_KEYS
 from forage_gen.matrix.spec import Member
 

@@ -13,11 +13,9 @@ from forage_gen.compat.jetsons import read_jetpack, with_its_gpu
 from forage_gen.compat.machine import Driver, Machine, MachineGpu, processor
 from forage_gen.compat.names import Cpu, find_capability, find_cpu, find_gpu, read_os
 from forage_gen.machines import gaps
-from forage_gen.machines.inventory.records import declared_host
+from forage_gen.machines.inventory.records import CELL_DOUBT, declared_host
 from forage_gen.machines.inventory.slurm import gres_gpus
 from forage_gen.machines.reading import Host
-
-CELL_DOUBT = "inventory-cell"
 
 _ASK = f"Complete the row. `{gaps.ASK_BOTH}` on the machine tells its values."
 _NONE = re.compile(

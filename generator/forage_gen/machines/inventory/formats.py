@@ -41,21 +41,22 @@ def _from_nodes(nodes: Iterable[ClusterNode], file: SavedFile, catalog: Catalog)
 def _from_listing(
     sample: Sequence[TextLine], lines: Iterable[TextLine], file: SavedFile, catalog: Catalog
 ) -> Iterable[Found] | None:
-    top = [line.text for line in sample[:_TITLE_LINES]]
     if any(slurm.is_node_list(line.text) for line in sample):
         return slurm.read_node_list(lines, file, catalog)
-    if any(map(slurm.is_sinfo_header, top)):
+    if any(slurm.is_sinfo_header(line.text) for line in sample[:_TITLE_LINES]):
         return slurm.read_sinfo(lines, file, catalog)
-    if any(tables.table_header(text, index == 0) for index, text in enumerate(top)):
-        return tables.read_table(lines, file, catalog)
-    return None
+    return tables.read_table(lines, file, catalog) if _is_table(sample) else None
+
+
+def _is_table(lines: Sequence[TextLine]) -> bool:
+    return any(tables.table_header(x.text, at == 0) for at, x in enumerate(lines[:_TITLE_LINES]))
 
 
 def _from_lines(file: SavedFile, catalog: Catalog) -> Iterator[Found]:
     rest = file.lines()
     sample = list(islice(rest, _SAMPLE_LINES))
     lines: Iterable[TextLine] = chain(sample, rest)
-    if has_prefixes := is_prefixed(sample, catalog):
+    if has_prefixes := not _is_table(sample) and is_prefixed(sample, catalog):
         others: list[TextLine] = []
         yield from read_prefixed(lines, others, file, catalog)
         sample, lines = others[:_SAMPLE_LINES], others

@@ -13,7 +13,6 @@ from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Machine, MachineGpu, best_isa, processor
 from forage_gen.compat.names import find_product
 from forage_gen.machines import gaps
-from forage_gen.machines.inventory.formats import read_file
 from forage_gen.machines.inventory.records import (
     MAX_MACHINES,
     HostRecord,
@@ -133,6 +132,9 @@ def read_inventory(paths: Sequence[Path], catalog: Catalog) -> Inventory:
 
     A host that several files name is one machine, and so is all output that names no host.
     """
+    # Most fleets name no file, and start sooner without the readers.
+    from forage_gen.machines.inventory.formats import read_file
+
     records: dict[object, HostRecord] = {}
     outputs: list[Output] = []
     problems: list[Problem] = []

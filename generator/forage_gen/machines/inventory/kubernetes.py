@@ -25,6 +25,10 @@ class ClusterNode(NamedTuple):
     capacity: Mapping[str, Any]
 
 
+def _is_other_kind(kind: object) -> bool:
+    return isinstance(kind, str) and kind.isascii() and kind.isalnum() and kind.lower() != "node"
+
+
 def _damaged(file: SavedFile, line: int, detected: str) -> InputError:
     constraint = "it must be a whole list of Kubernetes nodes"
     return InputError([malformed(detected, constraint, f"Save `{ASK_NODES}`.", file.at(line))])
@@ -41,9 +45,9 @@ def _nodes_in(value: Any, line: int, file: SavedFile) -> Iterator[ClusterNode]:
         raise _damaged(file, line, "a list that is cut off before its `kind`")
     items = value.get("items", [value]) if isinstance(value, dict) else value
     for item in items if isinstance(items, list) else ():
-        if isinstance(item, dict) and item.get("kind", "Node") == "Node":
+        if isinstance(item, dict) and not _is_other_kind(item.get("kind")):
             metadata = _map(item, "metadata")
-            if not isinstance(name := metadata.get("name"), str):
+            if not (isinstance(name := metadata.get("name"), str) and name):
                 raise _damaged(file, line, "a node without a name")
             yield ClusterNode(
                 name, line, _map(metadata, "labels"), _map(_map(item, "status"), "capacity")
@@ -169,7 +173,7 @@ def _is_item(stack: list[tuple[list[Any], Any]]) -> bool:
 
 
 _MARGIN = r"[> \t]*+"
-_SECTION = re.compile(rf"\n{_MARGIN}([A-Z][A-Za-z ]*+):")
+_SECTION = re.compile(rf"\n{_MARGIN}([A-Z][A-Za-z -]*+):")
 
 
 def _from_description(file: SavedFile) -> Iterator[ClusterNode]:

@@ -29,6 +29,9 @@ _GATHERED = re.compile(rf"({HOST_LIST})(?: \([0-9]+\))?\s*")
 _ANSIBLE = re.compile(rf"({HOST_LIST}) \| (?:(?:CHANGED|SUCCESS|FAILED) \| rc=|UNREACHABLE!)")
 # Lines that differ between alike hosts and tell nothing, so that each kind is parsed once.
 _VARYING = re.compile(r"(?i)\s*(cpu(\(s\))?( scaling)? mhz|bogomips|uuid|asic_serial|bdf)\b")
+_FLAGS = re.compile(r":\s*(fpu|fp asimd) ")
+_MORE_FLAGS = re.compile(r"[a-z0-9_ ]+")
+_MANY_HOSTS = 100
 _UUID = re.compile(r"GPU-[0-9a-f-]{36}")
 
 
@@ -56,11 +59,18 @@ def _headed(lines: Iterable[TextLine]) -> Iterator[tuple[str | None, TextLine]]:
 
 def _attributed(lines: Iterable[TextLine]) -> Iterator[tuple[str | None, TextLine]]:
     """Each line with its hosts, if it has any, and without their prefix."""
+    with_flags = None
     for hosts, line in _headed(lines):
+        if with_flags and _MORE_FLAGS.fullmatch(line.text):
+            yield with_flags, line
+            continue
+        with_flags = None
         if own := _OWN_MESSAGE.match(line.text):
             if own[1] or hosts:
                 yield own[1] or hosts, line._replace(text="") if own[1] else line
         elif hosts is None and (prefix := _PREFIX.match(line.text)):
+            # A terminal that wraps a list of flags leaves its other lines without a prefix.
+            with_flags = prefix[1].strip() if _FLAGS.search(line.text) else None
             yield prefix[1].strip(), TextLine(line.number, line.text[prefix.end() :])
         elif not (hosts and is_noise(line.text)):
             yield hosts, line
@@ -74,7 +84,10 @@ def is_prefixed(lines: Sequence[TextLine], catalog: Catalog) -> bool:
     by_host: dict[str | None, list[TextLine]] = {}
     for hosts, line in _attributed(lines):
         by_host.setdefault(hosts, []).append(line)
-    by_host.pop(None, None)
+    others = by_host.pop(None, [])
+    # With so many hosts in turn, the first lines of each may show nothing yet.
+    if len(by_host) >= _MANY_HOSTS and len(others) < len(lines) / 10:
+        return True
 
     def shows(own: Iterable[TextLine]) -> bool:
         return shows_hardware(output_of(_texts(line.text for line in own), None, catalog))

@@ -17,6 +17,7 @@ from forage_gen.machines.describing import level_features
 from forage_gen.machines.reading import Host
 
 MAX_MACHINES = 100_000
+CELL_DOUBT = "inventory-cell"
 
 HOST_LIST = r"[A-Za-z0-9](?:[\w.,@-]|\[[0-9,/-]+\])*"
 _LONGEST_NAME = 253

@@ -116,11 +116,9 @@ def read_node_list(
 
 
 def is_sinfo_header(line: str) -> bool:
-    return (
-        bool(_HEADER.fullmatch(line))
-        and any(name in line for name in _NAME_COLUMNS)
-        and (not re.search(r"\b(GPU|CPU|DRIVER)\b", line))
-    )
+    """A spreadsheet's headings may be in capitals too, but Slurm has none for GPUs or drivers."""
+    has_nodes = _HEADER.fullmatch(line) and any(name in line for name in _NAME_COLUMNS)
+    return bool(has_nodes) and not re.search(r"GPU|DRIVER|\bCPU\b", line)
 
 
 def read_sinfo(

@@ -21,9 +21,12 @@ _MACHINE = "(host|node|machine|server|computer|workstation|instance)"
 _GPU = "(gpu|accelerator|graphics|(graphics |video )?card)"
 _AMOUNT = "(count|qty|quantity|number|num|no|#)"
 _KIND = "( ?(model|type|name|product|generation|family))*"
-# What a column may be called. In `gpus` a number is how many, and in `gpu` it may be a capability.
+# What a column may be called. Under `hosts` and `gpus` a number is how many. Beside `host`,
+# `machine` is a model.
 _COLUMNS = {
-    "host": f"{_MACHINE}(s| ?names?| ?list| id)?|fqdn",
+    "host": f"host|fqdn|{_MACHINE}( ?names?| ?list| id)",
+    "hosts": f"{_MACHINE}s",
+    "machine": _MACHINE,
     "name": "name",
     "machines": f"{_AMOUNT}( of)? ?{_MACHINE}s|{_MACHINE} ?{_AMOUNT}",
     "amount": "count|qty|quantity",
@@ -40,6 +43,7 @@ _COLUMN = re.compile("|".join(f"(?P<{name}>{said})" for name, said in _COLUMNS.i
 _ALIGNED = "  "
 _SEPARATORS = ("\t", ";", "|", ",", _ALIGNED, " ")
 _MOST_LINES_IN_A_ROW = 50
+_COUNT = re.compile(r"x?([0-9]{1,9}|[1-9][0-9]{0,2}[ ,.'][0-9]{3})([.,]00?)? ?x?")
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum)\b[^0-9-]*$")
 # What a host's name looks like, and none of nvidia-smi's fields.
 _HOST = re.compile(
@@ -57,8 +61,6 @@ class TableHeader(NamedTuple):
     separator: str
     columns: tuple[str | None, ...]
     starts: tuple[int, ...]
-    # Under `nodes`, a number is how many.
-    counts_hosts: bool = False
 
 
 @lru_cache(maxsize=1024)
@@ -90,8 +92,10 @@ def _is_of_machines(found: set[str | None], text: str, separator: str) -> bool:
     """The rows under nvidia-smi's own headers are the GPUs of one machine."""
     if separator == " " and None in found:
         return False
-    if found & {"host", "cpu"}:
-        return len(found & {"host", "name", "cpu", "gpu", "gpus", "sm", "driver", "machines"}) > 1
+    if found & {"host", "hosts", "machine", "cpu"}:
+        return bool(found & {"gpu", "gpus", "sm", "driver"}) or (
+            "cpu" in found and len(found - {None, "arch", "os"}) > 1
+        )
     if not found & {"gpu", "gpus"} or "gpu_name" in text:
         return False
     return bool(
@@ -104,24 +108,30 @@ def table_header(text: str, is_first: bool = False) -> TableHeader | None:
     if is_first and text.strip(' "').lower() in ("gpu", "gpus", "gpu model"):
         return TableHeader("\t", ("gpu",), (0,))
     for separator in (mark for mark in _SEPARATORS if mark in text.strip() and len(text) < 4000):
-        columns = [_column(cell) for cell in _cells(text, separator)]
-        found = set(columns)
-        if _is_of_machines(found, text, separator):
-            # `name` is the GPU's where nvidia-smi's rows were given a column of hosts.
-            is_gpu = "host" in found and not found & {"gpu", "gpus"}
-            name = "gpu" if is_gpu else None if "host" in found else "host"
+        cells = _cells(text, separator)
+        if _is_of_machines(set(map(_column, cells)), text, separator):
             starts = tuple(cell.start() for cell in re.finditer(r"\S+( \S+)*", text))
-            named = tuple(name if column == "name" else column for column in columns)
-            is_plural = (
-                re.search(rf"(?i)(?<!per )\b{_MACHINE}s\b", text) and "machines" not in found
-            )
-            return TableHeader(separator, named, starts, bool(is_plural))
+            return TableHeader(separator, _columns(cells), starts)
     return None
+
+
+def _columns(cells: Sequence[str]) -> tuple[str | None, ...]:
+    """Some headings get their meaning from the others."""
+    columns = list(map(_column, cells))
+    found = set(columns)
+    has_hosts = bool(found & {"host", "machine"})
+    # `name` is the GPU's where nvidia-smi's rows were given a column of hosts.
+    is_query = has_hosts and found & {"sm", "driver"} and not found & {"gpu", "gpus"}
+    meanings = {
+        "name": "gpu" if is_query else None if has_hosts else "host",
+        "machine": None if "host" in found else "host",
+    }
+    return tuple(meanings.get(column or "", column) for column in columns)
 
 
 def _fitted(text: str, header: TableHeader) -> list[str | None] | None:
     """A row's cells, one for each column, or None if they cannot be matched to the columns."""
-    separator, columns, starts, _ = header
+    separator, columns, starts = header
     cells: list[str | None] = [*_cells(text, separator)]
     if len(cells) == len(columns):
         return cells
@@ -153,20 +163,19 @@ def _whole_rows(lines: Iterable[TextLine]) -> Iterator[TextLine]:
 
 def _size(row: Row, names: Sequence[str], place: Location) -> Iterator[int | Problem]:
     """How many machines the row stands for, after any doubt about that."""
-    stated = next(iter(row.machines or row.amount), None)
-    if stated is None:
-        yield len(names) or 1
-    elif not (match := re.fullmatch(r"(?i)x?([0-9]{1,9})([.,]0)? ?x?", stated)):
+    stated = next(iter(row.machines or row.amount), str(len(names) or 1))
+    match = _COUNT.fullmatch(stated)
+    size = int(re.sub("[^0-9]", "", match[1])) if match else None
+    if size is None:
         yield malformed(f"the count `{stated[:40]}`", "it must be a whole number", _DIGITS, place)
-    elif len(names) > 1 and int(match[1]) != len(names):
+    elif len(names) > 1 and size != len(names):
         detected = f"{len(names)} hosts with the count {stated}"
         yield malformed(detected, "the count is that of the machines", _OF_GPUS, place)
     else:
-        if not row.machines and int(match[1]) > 1 and names and names[0][-1].isdigit():
-            yield cell_doubt("a count beside one host's name", "it counts machines", _OF_GPUS).at(
-                place
-            )
-        yield int(match[1])
+        if not row.machines and size > len(names) == 1 and names[0][-1].isdigit():
+            detected = "a count beside one host's name"
+            yield cell_doubt(detected, "it is read as that of machines", _OF_GPUS).at(place)
+        yield size
 
 
 def _row(cells: Sequence[str | None], header: TableHeader) -> tuple[list[str], Row]:
@@ -176,8 +185,8 @@ def _row(cells: Sequence[str | None], header: TableHeader) -> tuple[list[str], R
         if name and cell:
             found[name].append(cell)
     hosts = found.pop("host", [])
-    if header.counts_hosts and (numbers := [cell for cell in hosts if cell.isdigit()]):
-        found["machines"], hosts = numbers, [cell for cell in hosts if not cell.isdigit()]
+    for cell in found.pop("hosts", ()):
+        (found.setdefault("machines", []) if _COUNT.fullmatch(cell) else hosts).append(cell)
     return hosts[:1], Row(**{name: tuple(values) for name, values in found.items()})
 
 
@@ -204,7 +213,7 @@ def read_table(
             continue
         hosts, row = _row(cells, header)
         names = host_names(hosts[0], place) if hosts else ()
-        if "host" in header.columns and not (names or row.machines or row.amount):
+        if {"host", "hosts"} & {*header.columns} and not (names or row.machines or row.amount):
             if any(row):
                 fix = "Name the host in each row, and list all its GPUs in one cell."
                 yield malformed(f"`{text[:80]}`", "it has no host", fix, place)

@@ -6,6 +6,7 @@ nodes that join later. The fleet's own nodes are then checked one by one.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ import yaml
 from forage_gen.base.problems import Problem, warning
 from forage_gen.base.versions import Minor
 from forage_gen.catalog.node_labels import load_node_labels
+from forage_gen.compat.jetsons import is_jetson
 from forage_gen.compat.machine import Machine, MachineGpu, processor
 from forage_gen.machines.gaps import named
 from forage_gen.machines.inventory.records import Labels, NodeFacts
@@ -121,22 +123,45 @@ class _Affinities:
         features = (_one_of(labels.cpu_prefix + name, "true") for name in names)
         return _one_of(labels.os, "linux"), _one_of(labels.arch, arch), *features
 
+    def _verdicts(self, variant: Variant, machine: Machine) -> list[bool]:
+        """Whether it runs, for each span of drivers.
+
+        Floors and ceilings are each crossed once, so two drivers with the same problems share them
+        with all between. That is not so on a Jetson, where a driver stands for a JetPack.
+        """
+        spans, is_ordered = self._spans, not is_jetson(machine, self._catalog)
+
+        @cache
+        def found(index: int) -> set[tuple[str, str]]:
+            fit = self._offers.fit(variant, spans[index].on(machine, self._catalog))
+            return {(problem.severity, problem.rule) for problem in fit.problems}
+
+        def between(first: int, last: int) -> list[bool]:
+            if first == last or (is_ordered and found(first) == found(last)):
+                return [all(severity != "error" for severity, _ in found(first))] * (
+                    last - first + 1
+                )
+            middle = (first + last) // 2
+            return between(first, middle) + between(middle + 1, last)
+
+        return between(0, len(spans) - 1)
+
     def _working_drivers(self, variant: Variant, machine: Machine) -> tuple[DriverSpan, ...]:
         """Builds that differ only in their Python or their CPU level share the answer."""
         cell = variant.cell._replace(python=Minor(0, 0), cpu_isa=None)
         key = (cell, variant.pin.name, variant.source, variant.settings.ptx, machine)
         if key not in self._drivers:
-
-            def runs(span: DriverSpan) -> bool:
-                return self._offers.fit(variant, span.on(machine, self._catalog)).runs
-
-            working = [list(spans) for is_sound, spans in groupby(self._spans, runs) if is_sound]
+            runs = dict(zip(self._spans, self._verdicts(variant, machine), strict=True))
+            working = [list(spans) for is_sound, spans in groupby(runs, runs.get) if is_sound]
             self._drivers[key] = tuple(DriverSpan(own[0].low, own[-1].high) for own in working)
         return self._drivers[key]
 
     def _on_nvidia(self, variant: Variant, bare: Machine) -> Iterator[Term]:
         minors: dict[tuple[int, tuple[DriverSpan, ...]], list[int]] = {}
-        for sm in sorted(sm for sm in self._catalog.capabilities if not sm.suffix):
+        is_arm, known = variant.isa and variant.isa.is_arm, self._catalog.capabilities
+        for sm in sorted(
+            sm for sm in known if not sm.suffix and (is_arm or not known[sm].arm_only)
+        ):
             machine = replace(bare, gpus=(MachineGpu(capability=sm),))
             if self._offers.runs(variant, machine):
                 drivers = self._working_drivers(variant, machine)
