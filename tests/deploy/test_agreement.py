@@ -61,10 +61,12 @@ def test_both_agree_with_select(project, tmp_path, seed):
         "cpu_isa": ["avx2", *dice.sample(["baseline", "avx512", "amx", "armv8.2", "armv9"], 3)],
         "cuda": dice.sample(["12.6", "12.8", "12.9", "13.0"], 3),
     }
+    recipe = 1 + bool(seed % 3)
+    axes["gpu_arch"] += dice.sample(["gfx942", "gfx90a", "gfx1100"], 2) if recipe > 1 else []
     keys = {"matrix": axes, "nixpkgs": PINS, "build": {"ptx": dice.random() < 0.3}}
     strategy = ["full", "hybrid", "fleet", "fleet-tuned"][seed % 4]
     project.describe(**keys, strategy="full" if "fleet" in strategy else strategy)
-    project.at_recipe(1 + bool(seed % 3))
+    project.at_recipe(recipe)
     whole = load_plan(project.root)
     boxes = [random_box(dice, f"n{number}") for number in range(40)]
     fleet = [box for box in boxes[:20] if selected(whole, box)[0]]

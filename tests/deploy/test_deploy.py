@@ -59,15 +59,18 @@ def test_a_node_of_unknown_level_is_admitted_only_for_the_lowest(project):
     axes = matrix(gpu_arch="cpu", cpu_isa=["avx2", "avx512"], cuda=None)
     project.describe(matrix=axes, fleet={"k": {"from": "n.json"}})
     assert [admits(b["affinity"], "a", {}) for b in deploy("kubernetes")["builds"]] == [True, False]
+    (alone,) = deploy("kubernetes --build pytorch-python313-cpu-avx512")["builds"]
+    assert not admits(alone["affinity"], "a", {})
 
 
 def test_one_build_and_builds_without_nodes(project):
     project.describe(
-        matrix=matrix(gpu_arch=["sm90", "mps"], cpu_isa="avx2"), environments={"train": {}}
+        matrix=matrix(gpu_arch=["sm90", "mps"], cpu_isa="avx2"),
+        environments={"train": {"image": True}},
     )
     assert rules(deploy("kubernetes")) == ["deploy-no-affinity"]
-    train = SM90.replace("pytorch", "train")
-    (build,) = deploy(f"kubernetes --environment train --build {train}")["builds"]
+    train = SM90.replace("pytorch", "train") + "-image"
+    (build,) = deploy(f"kubernetes --build {train}")["builds"]
     assert build["name"] == train and admits(build["affinity"], "a", labels(H100))
     assert rules(deploy("kubernetes --build pytorch-python313-darwin-mps", 1)) == [
         "deploy-impossible"
@@ -120,6 +123,21 @@ def test_flox_installs_a_machines_build(project):
     assert (project.render() / ".flox/pkgs" / f"{entry['pkg-path'][5:]}.nix").is_file()
     project.describe(**keys, flox=False)
     assert rules(deploy("flox --org acme --machine inf01", 1)) == ["deploy-impossible"]
+
+
+def test_a_package_is_not_sent_to_a_gpu_that_it_lacks_code_for(project):
+    axes = matrix(gpu_arch=["sm75_sm90"], cpu_isa="avx2")
+    fleet = {"a": TRAINER, "t4": TRAINER | {"gpu": "T4"}}
+    keys = {
+        "packages": {"flash-attn": None},
+        "environments": {"train": {"packages": ["flash-attn"]}},
+    }
+    project.describe(matrix=axes, fleet=fleet, **keys)
+    ids = {m: [i["id"] for i in deploy(f"flox --org o --machine {m}")["install"]] for m in fleet}
+    assert ids == {"a": ["torch", "flash-attn"], "t4": ["torch"]}
+    (build,) = deploy("kubernetes --environment train")["builds"]
+    assert build["machines"] == ["a"]
+    assert not admits(build["affinity"], "t", labels(H100._replace(gpu="T4")))
 
 
 def test_flox_at_recipe_1_says_what_torch_lacks(project):

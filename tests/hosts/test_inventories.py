@@ -207,6 +207,8 @@ def test_what_cannot_be_read_is_refused(project, text, rule):
 
 def test_the_limits(project, monkeypatch):
     assert detect("NODELIST GRES\nn[1-100000] (null)\n")["machines"][0]["count"] == 100_000
+    drivers = "host,gpu,driver\n" + "".join(f"n{n},T4,570.{n}\n" for n in range(2001))
+    assert "2,000 kinds" in detect(drivers, status=2)["problems"][0]["detected"]
     monkeypatch.setattr(source, "MAX_LINES", 10)
     assert "10 lines" in detect(prefixed(BOXES), status=2)["problems"][0]["detected"]
     monkeypatch.setattr(source, "MAX_LISTING_BYTES", 100)

@@ -155,6 +155,13 @@ def test_a_damaged_list_is_an_error_and_not_a_shorter_one(project, text, line):
     assert (problem["rule"], problem.get("line")) == ("inventory-malformed", line)
 
 
+@pytest.mark.slow
+def test_one_endless_node_is_refused(project):
+    many = "".join(f" {number}=" for number in range(200_001))
+    for text in ("kind: Node\na: " + "x" * 30_000_000, f"Name: a\nLabels:{many}"):
+        assert rules(detect(text, status=2)) == ["inventory-malformed"]
+
+
 @pytest.mark.parametrize(
     ("text", "start"), [(JSON, "        {"), (YAML, "- api"), (DESCRIBED, "Name")], ids=range(3)
 )

@@ -13,6 +13,9 @@ from forage_gen.cli.output import one_line, report, reporting, say, say_json, ve
 from forage_gen.machines.gaps import named
 from forage_gen.machines.reading import Host
 from forage_gen.matrix.axes import AxisParser
+from forage_gen.plan.packages import Package
+from forage_gen.plan.planner import Plan
+from forage_gen.plan.variants import Variant
 from forage_gen.project.deploy.flox import fleet_machine, installs, manifest_lines
 from forage_gen.project.deploy.kubernetes import affinities, affinity_text
 from forage_gen.project.deploy.launcher import launcher as write_launcher
@@ -35,8 +38,15 @@ def _usage(option: str, text: str, constraint: str, fix: str) -> InputError:
     return InputError([error("usage", option, detected=detected, constraint=constraint, fix=fix)])
 
 
-def _offers(matrix: Matrix, python: str | None, environment: str | None) -> Offers:
-    plan = load_plan(matrix)
+def _package(plan: Plan, name: str) -> tuple[Package, Variant]:
+    on_torch = {p.name: (p, p.variant) for p in plan.published if p.variant}
+    if name not in on_torch:
+        fix = did_you_mean(name, on_torch, "See `forage-gen list`.")
+        raise _usage("build", name, "the matrix has no such build", fix)
+    return on_torch[name]
+
+
+def _offers(plan: Plan, python: str | None, environment: str | None) -> Offers:
     try:
         version = None if python is None else AxisParser(plan.catalog).python(python)
     except BadValue as bad:
@@ -47,20 +57,25 @@ def _offers(matrix: Matrix, python: str | None, environment: str | None) -> Offe
 @app.command()
 def kubernetes(
     matrix: Matrix = DEFAULT_MATRIX,
-    build: Annotated[str | None, typer.Option(metavar="NAME", help="Only this build.")] = None,
+    build: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Only this torch, package, environment or image."),
+    ] = None,
     python: OnlyPython = None,
     environment: OnlyEnvironment = None,
     as_json: AsJson = False,
 ) -> None:
     """Print, for each build, the node affinity that admits the nodes on which it runs."""
     with reporting(as_json, builds=[]):
-        offers = _offers(matrix, python, environment)
-        variants = [v for v in offers.variants if build in (None, offers.name(v))]
-        if build is not None and not variants:
-            fix = "See `forage-gen list`. An environment's build needs `--environment` too."
-            names = map(offers.name, offers.variants)
-            raise _usage("build", build, "there is no such build", did_you_mean(build, names, fix))
-        found, problems = affinities(offers, variants)
+        plan = load_plan(matrix)
+        if build is None:
+            offers = _offers(plan, python, environment)
+            found, problems = affinities(offers, offers.variants)
+        else:
+            package, variant = _package(plan, build)
+            offers = _offers(plan, python, (package.record or {}).get("environment"))
+            offers.packages[variant.name] = package
+            found, problems = affinities(offers, [variant])
         if not found:
             why = "Kubernetes has no such nodes, or no labels for them"
             raise ForageError([cannot_deploy("no affinity", why, "Name a build for Linux.")])
@@ -102,8 +117,8 @@ def flox(
     if machine is not None and files:
         raise typer.BadParameter("give `--machine` or `--from`, not both.")
     with reporting(as_json, install=[], manifest=None):
-        offers = _offers(matrix, python, environment)
-        plan = offers.plan
+        plan = load_plan(matrix)
+        offers = _offers(plan, python, environment)
         host = (
             host_of(files, plan.catalog) if machine is None else Host(fleet_machine(plan, machine))
         )
@@ -131,7 +146,7 @@ def launcher(
 ) -> None:
     """Print a shell script that picks and runs the build of whichever machine it is on."""
     with reporting(as_json, script=None):
-        offers = _offers(matrix, python, environment)
+        offers = _offers(load_plan(matrix), python, environment)
         flake = flake or os.path.abspath(offers.plan.spec.root)
         if not flake.isprintable() or "#" in flake:
             fix = "Give a path or a URL without `#` and control characters."

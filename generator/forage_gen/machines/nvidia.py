@@ -21,7 +21,8 @@ CsvRow = dict[str, str]
 
 
 def _fields(line: str) -> list[str]:
-    return [" ".join(field.strip(" \"'").split()) for field in re.split(r"[,;\t]", line.strip())]
+    fields = re.split(r"[,;\t]", line.strip(), maxsplit=1000)
+    return [" ".join(field.strip(" \"'").split()) for field in fields]
 
 
 def _header(line: str) -> list[str] | None:

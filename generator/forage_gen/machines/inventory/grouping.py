@@ -8,12 +8,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from forage_gen.base.problems import Location, Problem
+from forage_gen.base.files import too_large
+from forage_gen.base.problems import InputError, Location, Problem
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Machine, MachineGpu, best_isa, processor
 from forage_gen.compat.names import find_product
 from forage_gen.machines import gaps
 from forage_gen.machines.inventory.records import (
+    MAX_KINDS,
     MAX_MACHINES,
     HostRecord,
     NodeFacts,
@@ -127,57 +129,74 @@ def regrouped(groups: Iterable[Group], catalog: Catalog) -> list[Group]:
     return joined
 
 
+class _Register:
+    """The records so far. A host that several places name is one machine."""
+
+    def __init__(self) -> None:
+        self.records: dict[object, HostRecord] = {}
+        self._kinds: set[Host] = set()
+        self._mentions = 0
+        self._combined = cache(_combined)
+
+    def _put(self, key: object, new: HostRecord) -> None:
+        if old := self.records.get(key):
+            first, second = (new, old) if new.is_measured > old.is_measured else (old, new)
+            host = self._combined(first.host, second.host, first.is_measured > second.is_measured)
+            new = first._replace(host=host, node=old.node or new.node)
+        self.records[key] = new
+
+    def add(self, record: HostRecord) -> None:
+        """Raises InputError beyond a limit."""
+        if record.size > len(record.names):
+            self._put(len(self.records), record)
+        else:
+            for name in record.names:
+                self._put(name, record._replace(names=(name,), size=1))
+        self._kinds.add(record.host)
+        self._mentions += len(record.names)
+        if len(self.records) > MAX_MACHINES or self._mentions > _MOST_MENTIONS:
+            raise too_many(record.place)
+        if len(self._kinds) > MAX_KINDS:
+            fix = "Check that its columns of GPUs, drivers and CPUs hold just those."
+            raise too_large(f"more than {MAX_KINDS:,} kinds of machine", record.place, fix)
+
+
 def read_inventory(paths: Sequence[Path], catalog: Catalog) -> Inventory:
     """The machines in these files, where `-` is stdin. Raises InputError if one is unreadable.
 
-    A host that several files name is one machine, and so is all output that names no host.
+    All the output that names no host is that of one machine.
     """
     # Most fleets name no file, and start sooner without the readers.
     from forage_gen.machines.inventory.formats import read_file
 
-    records: dict[object, HostRecord] = {}
-    outputs: list[Output] = []
-    problems: list[Problem] = []
-    combined, listed = cache(_combined), 0
-
-    def add(key: object, new: HostRecord) -> None:
-        if old := records.get(key):
-            first, second = (new, old) if new.is_measured > old.is_measured else (old, new)
-            host = combined(first.host, second.host, first.is_measured > second.is_measured)
-            new = first._replace(host=host, node=old.node or new.node)
-        records[key] = new
-
+    register, outputs, problems = _Register(), list[Output](), list[Problem]()
     for path in dict.fromkeys(paths):
         with opened(path) as file:
             found = None
             for found in read_file(file, catalog):
-                if isinstance(found, Problem):
-                    problems.append(found)
+                if isinstance(found, HostRecord):
+                    register.add(found)
                 elif isinstance(found, Output):
                     outputs.append(found)
-                elif found.size > len(found.names):
-                    add(len(records), found)
                 else:
-                    for name in found.names:
-                        add(name, found._replace(names=(name,), size=1))
-                listed += len(found.names) if isinstance(found, HostRecord) else 0
-                if len(records) + len(problems) > MAX_MACHINES or listed > _MOST_MENTIONS:
-                    raise too_many(file.at())
+                    problems.append(found)
+                if len(problems) > MAX_MACHINES:
+                    raise InputError(problems)
             if found is None:
                 fix = "Check the command that wrote it, and its filters."
                 problems.append(malformed("no machine", "it must list one", fix, file.at()))
-    if outputs and not records:
-        machine, own, model = saved_host(outputs, catalog)
-        return Inventory([Group(machine, 1, cpu_model=model)], [*problems, *own], False, outputs)
-    for output in outputs:
-        place = output.place or Location("")
-        add(len(records), HostRecord((), 1, saved_host([output], catalog), place))
+    if outputs:
+        host = saved_host(outputs, catalog)
+        if not register.records:
+            alone = Group(host.machine, 1, cpu_model=host.cpu_model)
+            return Inventory([alone], [*problems, *host.problems], False, outputs)
+        register.add(HostRecord((), 1, host, outputs[0].place or Location("")))
+    records = register.records.values()
     singles = (
         Group(host.machine, size, names, (node,) if node else (), host.cpu_model)
-        for names, size, host, _, _, node in records.values()
+        for names, size, host, _, _, node in records
     )
-    groups = regrouped(singles, catalog)
-    return Inventory(groups, [*problems, *_problems(records.values())], True, outputs)
+    return Inventory(regrouped(singles, catalog), [*problems, *_problems(records)], True, outputs)
 
 
 def _name_parts(machine: Machine, catalog: Catalog) -> list[str]:

@@ -29,7 +29,7 @@ def _is_other_kind(kind: object) -> bool:
     return isinstance(kind, str) and kind.isascii() and kind.isalnum() and kind.lower() != "node"
 
 
-def _damaged(file: SavedFile, line: int, detected: str) -> InputError:
+def _damaged(file: SavedFile, line: int | None, detected: str) -> InputError:
     constraint = "it must be a whole list of Kubernetes nodes"
     return InputError([malformed(detected, constraint, f"Save `{ASK_NODES}`.", file.at(line))])
 
@@ -104,8 +104,13 @@ class _Pruned:
 
     def __init__(self, file: SavedFile) -> None:
         self._blocks, self._held = file.blocks(MAX_KUBERNETES_BYTES), "\n"
+        self._file = file
+        # How much the parser has taken since it last finished a node.
+        self.taken = 0
 
     def read(self, size: int = 0) -> str:
+        if self.taken > 4 * MAX_TEXT_BYTES:
+            raise _damaged(self._file, None, "a node that is too large")
         text = ""
         while self._held and not text:
             block = next(self._blocks, None)
@@ -113,6 +118,7 @@ class _Pruned:
             # A piece ends with a node, so that it cuts no bulk in two.
             end = len(text) if block is None else self._cut(text)
             text, self._held = text[:end], text[end:]
+        self.taken += len(text)
         text = _BULK.sub(lambda bulk: "\n" * bulk[0].count("\n"), _PROMPT.sub("", text))
         return _LABEL.sub(lambda label: label[0] if is_telling(label[1]) else "\n", text)
 
@@ -124,7 +130,8 @@ class _Pruned:
 
 def _from_yaml(file: SavedFile) -> Iterator[ClusterNode]:
     """Each item is built from the parser's events and handed on, so the list is never held."""
-    parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(_Pruned(file))
+    text = _Pruned(file)
+    parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text)
     anchors: dict[str | None, Any] = {}
     # The open collections, as their values so far, and the event that opened each.
     stack: list[tuple[list[Any], Any]] = [([], None)]
@@ -150,7 +157,7 @@ def _from_yaml(file: SavedFile) -> Iterator[ClusterNode]:
                     value = {**_map(value, "<<"), **value} if "<<" in value else value
                     if _is_item(stack):
                         yield from _nodes_in(value, start.start_mark.line, file)
-                        room = MAX_VALUES - len(anchors)
+                        room, text.taken = MAX_VALUES - len(anchors), 0
                         continue
             else:
                 continue
@@ -195,6 +202,8 @@ def _from_description(file: SavedFile) -> Iterator[ClusterNode]:
             elif section == "Capacity":
                 capacity.update(re.findall(r"([\w./-]++):[ \t]++(\w+)", body))
             line += body.count("\n")
+            if len(labels) + len(capacity) > MAX_VALUES:
+                raise _damaged(file, start, "a node with too many values")
     if name:
         yield ClusterNode(name, start, labels, capacity)
 

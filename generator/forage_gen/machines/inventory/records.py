@@ -17,9 +17,10 @@ from forage_gen.machines.describing import level_features
 from forage_gen.machines.reading import Host
 
 MAX_MACHINES = 100_000
+MAX_KINDS = 2_000
 CELL_DOUBT = "inventory-cell"
 
-HOST_LIST = r"[A-Za-z0-9](?:[\w.,@-]|\[[0-9,/-]+\])*"
+HOST_LIST = r"[A-Za-z0-9](?:[\w.,@-]++|\[[0-9,/-]+\])*+"
 _LONGEST_NAME = 253
 _RANGE = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18})(?:/([1-9][0-9]{0,8}))?)?")
 
@@ -72,7 +73,7 @@ def host_names(text: str, place: Location) -> tuple[str, ...]:
     """The names in a list such as `gpu[01-04,07],login`. Raises InputError."""
     names: list[str] = []
     try:
-        for item in filter(None, map(str.strip, re.findall(r"(?:\[[^][]*\]|[^,])+", text))):
+        for item in filter(None, map(str.strip, re.findall(r"(?:\[[^][]*\]|[^,])++", text))):
             parts = re.split(r"\[([0-9, /-]+)\]", item)
             literal = "".join(parts[::2])
             if re.search(r"\[[0-9, /-]*$", item) or len(literal) > _LONGEST_NAME or len(parts) > 17:

@@ -43,6 +43,7 @@ _COLUMN = re.compile("|".join(f"(?P<{name}>{said})" for name, said in _COLUMNS.i
 _ALIGNED = "  "
 _SEPARATORS = ("\t", ";", "|", ",", _ALIGNED, " ")
 _MOST_LINES_IN_A_ROW = 50
+_LONGEST_HEADER = 4000
 _COUNT = re.compile(r"x?([0-9]{1,9}|[1-9][0-9]{0,2}[ ,.'][0-9]{3})([.,]00?)? ?x?")
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum)\b[^0-9-]*$")
 # What a host's name looks like, and none of nvidia-smi's fields.
@@ -67,7 +68,8 @@ class TableHeader(NamedTuple):
 def _column(cell: str) -> str | None:
     words = " ".join(re.sub(r"\(.*?\)|\[.*?\]|[^\w#]|_", " ", cell[:60].lower()).split())
     match = _COLUMN.fullmatch(words)
-    return match.lastgroup if match else None
+    # After a host's prefix, `gpu: name` is no heading.
+    return match.lastgroup if match and ": " not in cell else None
 
 
 def _cells(text: str, separator: str) -> list[str]:
@@ -90,7 +92,7 @@ def _cells(text: str, separator: str) -> list[str]:
 
 def _is_of_machines(found: set[str | None], text: str, separator: str) -> bool:
     """The rows under nvidia-smi's own headers are the GPUs of one machine."""
-    if separator == " " and None in found:
+    if separator == " " and (None in found or re.search("[:,;]", text)):
         return False
     if found & {"host", "hosts", "machine", "cpu"}:
         return bool(found & {"gpu", "gpus", "sm", "driver"}) or (
@@ -107,7 +109,9 @@ def table_header(text: str, is_first: bool = False) -> TableHeader | None:
     """A table of one column is known only by its first line."""
     if is_first and text.strip(' "').lower() in ("gpu", "gpus", "gpu model"):
         return TableHeader("\t", ("gpu",), (0,))
-    for separator in (mark for mark in _SEPARATORS if mark in text.strip() and len(text) < 4000):
+    for separator in (
+        mark for mark in _SEPARATORS if mark in text.strip() and len(text) < _LONGEST_HEADER
+    ):
         cells = _cells(text, separator)
         if _is_of_machines(set(map(_column, cells)), text, separator):
             starts = tuple(cell.start() for cell in re.finditer(r"\S+( \S+)*", text))
@@ -232,7 +236,7 @@ def lacks_header(lines: Sequence[TextLine], file: SavedFile, catalog: Catalog) -
     is_gpu = cache(partial(names_a_gpu, catalog=catalog))
     for number, text, _ in lines:
         separator = next((mark for mark in "\t;|," if mark in text), None)
-        cells = _cells(text, separator)[:100] if separator else []
+        cells = _cells(text[:_LONGEST_HEADER], separator) if separator else []
         if not any(map(is_gpu, cells)):
             continue
         others = {at: cell for at, cell in enumerate(cells) if cell and not is_gpu(cell)}

@@ -62,7 +62,7 @@ def installs(offers: Offers, machine: Machine, org: str) -> tuple[list[Install],
     _check(plan, org)
     if unknown := undecided(machine):
         raise ForageError(unknown)
-    best = next(offers.running(machine), None)
+    best = offers.best(machine)
     if best is None:
         why = "none of those with that Python and environment runs there"
         fallback = cannot_deploy("no build for the machine", why, "See `forage-gen select`.")

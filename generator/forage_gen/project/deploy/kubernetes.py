@@ -19,6 +19,7 @@ from forage_gen.compat.jetsons import is_jetson
 from forage_gen.compat.machine import Machine, MachineGpu, processor
 from forage_gen.machines.gaps import named
 from forage_gen.machines.inventory.records import Labels, NodeFacts
+from forage_gen.plan.ranking import rank
 from forage_gen.plan.variants import Variant
 from forage_gen.project.deploy.offers import DriverNumber, DriverSpan, Offers, driver_spans
 
@@ -230,19 +231,23 @@ def _no_nodes(names: Sequence[str]) -> Problem:
 
 def affinities(offers: Offers, variants: Sequence[Variant]) -> tuple[list[Affinity], list[Problem]]:
     fleet, maker = offers.plan.spec.fleet, _Affinities(offers)
-    best = {machine: next(offers.running(machine), None) for machine in {m.machine for m in fleet}}
+    best = {machine: offers.best(machine) for machine in {m.machine for m in fleet}}
     # Alike nodes share one map of labels.
     kinds: dict[tuple[Machine, int], list[NodeFacts]] = {}
     for member in fleet:
         for node in member.nodes:
             kinds.setdefault((member.machine, id(node.labels)), []).append(node)
 
+    # A CPU that nobody knows is trusted with no higher level than the one it is planned for.
+    planned = {
+        machine: rank(offers.plan.variants, machine, offers.catalog)[0].key.isa
+        for machine in best
+        if machine.cpu_features is None
+    }
+
     def serves(variant: Variant, machine: Machine) -> bool:
-        """A CPU that nobody knows is trusted with no higher level than it was planned for."""
-        if not (chosen := best[machine]) or not offers.runs(variant, machine):
-            return False
-        is_known = machine.cpu_features is not None
-        return is_known or offers.fit(variant, machine).key.isa <= chosen.key.isa
+        level = offers.fit(variant, machine).key.isa
+        return offers.runs(variant, machine) and level <= planned.get(machine, level)
 
     found, by_name = [], set[str]()
     for variant in variants:

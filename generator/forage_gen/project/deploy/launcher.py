@@ -162,7 +162,7 @@ def launcher(offers: Offers, flake: str) -> tuple[str, list[Problem]]:
         boards=_boards(catalog) if has_jetsons else [],
         releases=_releases(catalog) if has_jetsons else [],
     )
-    unserved = {machine for machine in machines if not next(offers.running(machine), None)}
+    unserved = {machine for machine in machines if not offers.best(machine)}
     if not unserved:
         return script, []
     problem = warning(

@@ -1,6 +1,6 @@
 """The builds that can be deployed, and what `select` says of each on a machine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -69,7 +69,10 @@ class Offers:
         self.packages: dict[str, Package] = {}
         for package in plan.published:
             variant, record = package.variant, package.record or {}
-            is_wanted = record.get("environment") == environment and package.kind != "kernel"
+            kinds = (
+                ("environment",) if environment is not None else ("torch", "companion", "package")
+            )
+            is_wanted = package.kind in kinds and record.get("environment") == environment
             if variant and is_wanted and python in (None, variant.cell.python):
                 self.packages.setdefault(variant.name, package)
         self.variants = [variant for variant in plan.variants if variant.name in self.packages]
@@ -108,8 +111,11 @@ class Offers:
             self.packages[variant.name], machine
         )
 
-    def running(self, machine: Machine, among: Sequence[Variant] | None = None) -> Iterator[Fit]:
+    def running(self, machine: Machine, among: Sequence[Variant] | None = None) -> list[Fit]:
         """In `select`'s order, best first."""
         variants = self.variants if among is None else among
         fits = (self.fit(variant, machine) for variant in variants if self.runs(variant, machine))
-        return iter(sorted(fits, key=order))
+        return sorted(fits, key=order)
+
+    def best(self, machine: Machine) -> Fit | None:
+        return next(iter(self.running(machine)), None)
