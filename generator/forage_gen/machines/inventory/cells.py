@@ -34,7 +34,7 @@ _NUMBER = re.compile(r"[0-9]{1,2}([.,]0)?")
 _LONGEST = 300
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """The cells that are filled, by what their columns tell. None is a column that is absent."""
 
     gpu: tuple[str, ...] | None = None
@@ -96,7 +96,7 @@ def names_a_gpu(text: str, catalog: Catalog) -> bool:
     return len(text) < _LONGEST and any(gpu.name for gpu in _one_kind(text, catalog) or ())
 
 
-def _gpus(row: Row, catalog: Catalog) -> list[MachineGpu] | None:
+def _gpus(row: TableRow, catalog: Catalog) -> list[MachineGpu] | None:
     """None if the row says nothing of them. A number counts GPUs, or under `gpu` is an index."""
     counts = [cell for cell in row.gpus or () if _NUMBER.fullmatch(cell)]
     numbers = [cell for cell in row.gpu or () if cell.isdigit() and len(cell) < 3]
@@ -121,13 +121,13 @@ def _driver(text: str) -> Driver | None:
     return None
 
 
-def _cpu(row: Row, catalog: Catalog) -> Cpu | None:
+def _cpu(row: TableRow, catalog: Catalog) -> Cpu | None:
     names = (name for cell in (*row.cpu, *row.arch) for name, _ in _uncounted(cell[:_LONGEST]))
     found = [cpu for name in names if (cpu := find_cpu(name, catalog))]
     return next((cpu for cpu in found if cpu.features is not None), found[0] if found else None)
 
 
-def _os(row: Row, catalog: Catalog) -> str | None:
+def _os(row: TableRow, catalog: Catalog) -> str | None:
     """A cell such as `Windows 11 (WSL2)` is read by its last known word. Others are Linux."""
     for word in reversed(re.findall(r"\w+", " ".join(row.os)[:_LONGEST])):
         with suppress(BadValue):
@@ -140,7 +140,7 @@ def _is_said(text: str) -> bool:
     return not (_NONE.fullmatch(text) or _UNKNOWN.fullmatch(text))
 
 
-def row_host(row: Row, catalog: Catalog) -> Host:
+def row_host(row: TableRow, catalog: Catalog) -> Host:
     problems = []
     gpus, cpu, os = _gpus(row, catalog), _cpu(row, catalog), _os(row, catalog)
     driver = next(filter(None, map(_driver, row.driver)), None)

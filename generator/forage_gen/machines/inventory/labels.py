@@ -11,7 +11,7 @@ from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Driver, Machine, MachineGpu
 from forage_gen.compat.names import find_capability, find_gpu
 from forage_gen.machines.gaps import ASK_BOTH
-from forage_gen.machines.inventory.records import Labels, declared_host
+from forage_gen.machines.inventory.records import LabelValues, declared_host
 from forage_gen.machines.reading import Host
 
 _ASK = f"Install Node Feature Discovery and the GPU's labeller, or run `{ASK_BOTH}` on such a node."
@@ -59,7 +59,7 @@ def _named(name: str, catalog: Catalog) -> MachineGpu:
     return find_gpu(name, catalog) or MachineGpu(name)
 
 
-def _nvidia_gpus(labels: Labels, catalog: Catalog) -> Iterator[MachineGpu]:
+def _nvidia_gpus(labels: LabelValues, catalog: Catalog) -> Iterator[MachineGpu]:
     facts = load_node_labels()
     name = next(filter(None, map(labels.get, (facts.product, *facts.cloud_products))), None)
     if sm := find_capability(".".join(labels.get(key, "?") for key in facts.capability)):
@@ -68,7 +68,7 @@ def _nvidia_gpus(labels: Labels, catalog: Catalog) -> Iterator[MachineGpu]:
         yield _named(name, catalog)
 
 
-def _amd_values(labels: Labels, key: str) -> list[str]:
+def _amd_values(labels: LabelValues, key: str) -> list[str]:
     found = set()
     for own in (key, load_node_labels().amd_former_prefix + key):
         found |= {name.removeprefix(f"{own}.") for name in labels if name.startswith(f"{own}.")}
@@ -76,7 +76,7 @@ def _amd_values(labels: Labels, key: str) -> list[str]:
     return sorted(found - {""})
 
 
-def _amd_gpus(labels: Labels, catalog: Catalog) -> list[MachineGpu]:
+def _amd_gpus(labels: LabelValues, catalog: Catalog) -> list[MachineGpu]:
     """By their names, or else by their PCI numbers."""
     facts = load_node_labels()
     named = [_named(name, catalog) for name in _amd_values(labels, facts.amd_product)]
@@ -89,7 +89,7 @@ def _amd_gpus(labels: Labels, catalog: Catalog) -> list[MachineGpu]:
     return named if is_whole else numbered or named
 
 
-def _driver(labels: Labels) -> Driver | None:
+def _driver(labels: LabelValues) -> Driver | None:
     facts = load_node_labels()
     joined = (".".join(labels.get(key, "") for key in keys) for keys in facts.driver_parts)
     for text in (labels.get(facts.driver, ""), *joined):

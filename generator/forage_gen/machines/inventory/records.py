@@ -24,7 +24,7 @@ HOST_LIST = r"[A-Za-z0-9](?:[\w.,@-]++|\[[0-9,/-]+\])*+"
 _LONGEST_NAME = 253
 _RANGE = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18})(?:/([1-9][0-9]{0,8}))?)?")
 
-Labels = Mapping[str, str]
+LabelValues = Mapping[str, str]
 
 
 class NodeFacts(NamedTuple):
@@ -32,7 +32,7 @@ class NodeFacts(NamedTuple):
 
     name: str
     hostname: str | None
-    labels: Labels
+    labels: LabelValues
 
 
 class HostRecord(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from forage_gen.base.problems import Location, Problem
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.names import find_cpu
-from forage_gen.machines.inventory.cells import Row, cell_doubt, names_a_gpu, row_host
+from forage_gen.machines.inventory.cells import TableRow, cell_doubt, names_a_gpu, row_host
 from forage_gen.machines.inventory.records import (
     HostRecord,
     host_names,
@@ -165,7 +165,7 @@ def _whole_rows(lines: Iterable[TextLine]) -> Iterator[TextLine]:
     yield from held
 
 
-def _size(row: Row, names: Sequence[str], place: Location) -> Iterator[int | Problem]:
+def _size(row: TableRow, names: Sequence[str], place: Location) -> Iterator[int | Problem]:
     """How many machines the row stands for, after any doubt about that."""
     stated = next(iter(row.machines or row.amount), str(len(names) or 1))
     match = _COUNT.fullmatch(stated)
@@ -182,7 +182,7 @@ def _size(row: Row, names: Sequence[str], place: Location) -> Iterator[int | Pro
         yield size
 
 
-def _row(cells: Sequence[str | None], header: TableHeader) -> tuple[list[str], Row]:
+def _row(cells: Sequence[str | None], header: TableHeader) -> tuple[list[str], TableRow]:
     """The row's hosts, and its other cells by what they tell."""
     found: dict[str, list[str]] = {name: [] for name in header.columns if name}
     for name, cell in zip(header.columns, cells, strict=True):
@@ -191,7 +191,7 @@ def _row(cells: Sequence[str | None], header: TableHeader) -> tuple[list[str], R
     hosts = found.pop("host", [])
     for cell in found.pop("hosts", ()):
         (found.setdefault("machines", []) if _COUNT.fullmatch(cell) else hosts).append(cell)
-    return hosts[:1], Row(**{name: tuple(values) for name, values in found.items()})
+    return hosts[:1], TableRow(**{name: tuple(values) for name, values in found.items()})
 
 
 def read_table(

@@ -18,7 +18,7 @@ from forage_gen.catalog.node_labels import load_node_labels
 from forage_gen.compat.jetsons import is_jetson
 from forage_gen.compat.machine import Machine, MachineGpu, processor
 from forage_gen.machines.gaps import named
-from forage_gen.machines.inventory.records import Labels, NodeFacts
+from forage_gen.machines.inventory.records import LabelValues, NodeFacts
 from forage_gen.plan.ranking import rank
 from forage_gen.plan.variants import Variant
 from forage_gen.project.deploy.offers import DriverNumber, DriverSpan, Offers, driver_spans
@@ -33,7 +33,7 @@ class LabelTest(NamedTuple):
     operator: str
     values: tuple[str, ...] = ()
 
-    def holds(self, labels: Labels) -> bool:
+    def holds(self, labels: LabelValues) -> bool:
         value = labels.get(self.key)
         if self.operator in ("Gt", "Lt"):
             if not (value and value.isascii() and value.isdigit() and len(value) < 19):
