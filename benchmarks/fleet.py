@@ -58,6 +58,7 @@ seconds = time.perf_counter() - start
 proved = all(problem.rule != "fleet-search-cut-short" for problem in plan.warnings)
 peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) // 1024
 print(seconds, sum(member.size for member in plan.spec.fleet), len(plan.variants), proved, peak)
+print(time.process_time())
 """
 
 
@@ -184,11 +185,12 @@ def meets(label: str, folder: str, runs: int, target: float) -> bool:
     command = [sys.executable, "-c", TIMED, folder]
     results = [subprocess.check_output(command, text=True).split() for _ in range(runs)]
     seconds = [float(result[0]) for result in results]
-    _, machines, builds, proved, _ = results[0]
+    _, machines, builds, proved, *_ = results[0]
+    busy = statistics.median(float(result[5]) for result in results)
     median, peak = statistics.median(seconds), max(int(result[4]) for result in results)
     print(
         f"{label:<19}{machines:<10}{builds:<8}{proved:<8}"
-        f"{median:.2f} s   {max(seconds):.2f} s   {peak} MB"
+        f"{median:.2f} s   {max(seconds):.2f} s   {busy:.2f} s   {peak} MB"
     )
     return median < target and peak < INVENTORY_MB
 
@@ -200,7 +202,7 @@ def main() -> int:
     parser.add_argument("--nodes", type=int, default=NODES)
     options = parser.parse_args()
     met = []
-    print("fleet              machines  builds  proved  median   slowest  peak")
+    print("fleet              machines  builds  proved  median   slowest  CPU      peak")
     with tempfile.TemporaryDirectory() as folder:
         matrix, nodes = Path(folder, "matrix.yaml"), Path(folder, "nodes")
         for strategy in ("fleet", "fleet-tuned"):

@@ -88,6 +88,15 @@ def test_amds_tools(host, project, tools, gpu, problems):
     assert (entry["gpu"], len(found)) == (gpu, problems)
 
 
+def test_rocm_without_its_module_hides_a_gpu_only_if_there_is_a_card(host, project):
+    project.write("opt/rocm/bin/rocminfo", "#!/bin/sh\necho 'ROCk module is NOT loaded'\n")
+    os.chmod(project / "opt/rocm/bin/rocminfo", 0o755)
+    assert host() == ({"cpu": "avx2"}, [])
+    project.write("sys/bus/pci/devices/1/vendor", "0x1002\n")
+    project.write("sys/bus/pci/devices/1/class", "0x120000\n")
+    assert host()[0]["gpu"] == "unknown"
+
+
 def test_a_jetson_needs_no_nvidia_smi(host, project, monkeypatch):
     monkeypatch.setattr(platform, "machine", lambda: "aarch64")
     project.write("proc/cpuinfo", cpuinfo("Graviton2 (Neoverse N1)"))

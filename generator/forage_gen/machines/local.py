@@ -26,7 +26,10 @@ _TOOL_FOLDERS = ("usr/lib/wsl/lib", "opt/rocm/bin")
 _AMD_QUERIES = ((ASK_AMD,), ("amd-smi", "static", "--asic"))
 _NVIDIA_SIGNS = ("proc/driver/nvidia", "dev/nvidiactl", "etc/nv_tegra_release")
 _TEGRA_FILES = ("etc/nv_tegra_release", "proc/device-tree/model")
-_NVIDIA_VENDOR, _DISPLAY_CLASS = "0x10de", "0x03"
+_AMD_SIGNS = ("dev/kfd", "dev/dxg")
+_NVIDIA_VENDOR, _AMD_VENDOR = "0x10de", "0x1002"
+# PCI's display controllers and accelerators.
+_GPU_CLASSES = ("0x03", "0x12")
 
 
 class _Unanswered(Exception):
@@ -84,10 +87,10 @@ def _ask_nvidia(program: str, catalog: Catalog, timeout: float) -> Output:
     return output
 
 
-def _has_nvidia_hardware(root: Path) -> bool:
-    return any(os.path.exists(root / sign) for sign in _NVIDIA_SIGNS) or any(
-        _read(device / "vendor").strip() == _NVIDIA_VENDOR
-        and _read(device / "class").startswith(_DISPLAY_CLASS)
+def _has_hardware(root: Path, signs: Sequence[str], vendor: str) -> bool:
+    return any(os.path.exists(root / sign) for sign in signs) or any(
+        _read(device / "vendor").strip() == vendor
+        and _read(device / "class").startswith(_GPU_CLASSES)
         for device in root.glob("sys/bus/pci/devices/*")
     )
 
@@ -110,7 +113,7 @@ def _gpu_outputs(catalog: Catalog, root: Path, timeout: float) -> Iterator[Outpu
             yield _ask_nvidia(program, catalog, timeout)
         except _Unanswered as failure:
             yield gaps.broken_driver(f"nvidia-smi {failure}")
-    elif _has_nvidia_hardware(root) and not any(board.tegra):
+    elif _has_hardware(root, _NVIDIA_SIGNS, _NVIDIA_VENDOR) and not any(board.tegra):
         fix = f"Install the driver, or let this container use the GPU, then run `{ASK_GPU}`."
         yield gaps.broken_driver("an NVIDIA GPU, but no nvidia-smi", fix)
     yield from _amd_outputs(catalog, root, timeout)
@@ -133,7 +136,14 @@ def _amd_outputs(catalog: Catalog, root: Path, timeout: float) -> Iterator[Outpu
                 return
             lesser = [asked, *lesser] if gpus else lesser + [asked] * asked.is_understood
     kernel = read_output("\n".join(_amd_from_kernel(root)).encode(), None, catalog)
-    yield from [kernel] if kernel.rocm.listings else lesser[:1]
+    if kernel.rocm.listings:
+        yield kernel
+    elif lesser:
+        first = lesser[0]
+        # ROCm's compiler brings rocminfo along, also to machines without a GPU.
+        has_no_module = isinstance(first, Output) and "NOT loaded" in (first.rocm.failure or "")
+        if not has_no_module or _has_hardware(root, _AMD_SIGNS, _AMD_VENDOR):
+            yield first
 
 
 def _operating_system() -> str | None:

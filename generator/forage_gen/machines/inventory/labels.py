@@ -17,7 +17,7 @@ from forage_gen.machines.reading import Host
 _ASK = f"Install Node Feature Discovery and the GPU's labeller, or run `{ASK_BOTH}` on such a node."
 
 # The labels that tell hardware, in order, and the patterns that the node's GPU resources match.
-Hardware = tuple[tuple[tuple[str, str], ...], frozenset[str]]
+NodeHardware = tuple[tuple[tuple[str, str], ...], frozenset[str]]
 
 
 @cache
@@ -40,7 +40,7 @@ def is_telling(key: str) -> bool:
     return bool(_telling().fullmatch(key))
 
 
-def hardware_of(labels: Mapping[str, Any], capacity: Mapping[str, Any]) -> Hardware:
+def hardware_of(labels: Mapping[str, Any], capacity: Mapping[str, Any]) -> NodeHardware:
     facts = load_node_labels()
     kept = (key for key in filter(is_telling, labels) if key != facts.hostname)
     offered = [key for key in filter(is_telling, capacity) if str(capacity[key]) != "0"]
@@ -98,7 +98,7 @@ def _driver(labels: LabelValues) -> Driver | None:
     return None
 
 
-def node_host(hardware: Hardware, catalog: Catalog) -> Host:
+def node_host(hardware: NodeHardware, catalog: Catalog) -> Host:
     """A node has no GPU only if neither a label nor a resource shows any."""
     facts, labels, resources = load_node_labels(), dict(hardware[0]), hardware[1]
     true = {key for key, value in labels.items() if value.lower() == "true"}
