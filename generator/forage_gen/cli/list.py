@@ -138,7 +138,8 @@ def machine_lines(plan: Plan) -> Iterator[str]:
         builds = tuple(variant.name for variant in assignment.variants)
         groups.setdefault(builds, []).append(assignment.machine)
     if groups:
-        yield from ("", f"Fleet of {counted(len(plan.assignments), 'machine')}")
+        size = sum(member.size for member in plan.spec.fleet)
+        yield from ("", f"Fleet of {counted(size, 'machine')}")
     for builds, machines in groups.items():
         yield from _packed(machines)
         yield from (f"  {name}" for name in builds)
@@ -199,9 +200,9 @@ def _prebuilt(plan: Plan) -> Row | None:
 def _prebuilt_lines(plan: Plan) -> list[str]:
     if (found := _prebuilt(plan)) is None:
         return []
-    served = (
-        counted(len(found["machines"]), "machine") if found["machines"] else "the same hardware"
-    )
+    names = set(found["machines"])
+    size = sum(member.size for member in plan.spec.fleet if member.name in names)
+    served = counted(size, "machine") if size else "the same hardware"
     low, high = found["hours"]
     return [
         paragraph(

@@ -219,7 +219,7 @@ MACHINE_KEYS = {
     "cuda_compat": Key("Whether it loads the cuda-compat package of the build's toolkit.", BOOLEAN),
     "count": Key("How many such machines there are.", Scalar("[0-9]+")),
     "from": Key(
-        "Files of saved output, as `detect --from` takes them. The other keys win over them.",
+        "Saved output or inventories, as `detect --from` takes them. The other keys correct them.",
         Many(TEXT),
     ),
 }

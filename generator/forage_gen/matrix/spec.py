@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from forage_gen.backends import BACKENDS, Backend, Device
 from forage_gen.base.problems import Location
@@ -16,6 +16,9 @@ from forage_gen.compat.machine import Machine
 from forage_gen.compat.targets import label
 from forage_gen.matrix.caches import Cache
 from forage_gen.matrix.recipes import RECIPE, Source
+
+if TYPE_CHECKING:
+    from forage_gen.machines.inventory.records import NodeFacts
 
 OPTIONAL_AXES = ("torch", "blas")
 PREBUILT = "prebuilt"
@@ -197,13 +200,16 @@ class EnvironmentEntry(NamedTuple):
 
 
 class Member(NamedTuple):
-    """`size` alike machines of the fleet. `hosts` are their names, if an inventory gives them."""
+    """`size` alike machines of the fleet. An inventory may give their names, as `hosts`, and the
+    labels of those that are Kubernetes `nodes`.
+    """
 
     name: str
     machine: Machine
     location: Location
     size: int = 1
     hosts: tuple[str, ...] = ()
+    nodes: tuple["NodeFacts", ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ rules:
   value-invalid: [error, "A value is misspelt, malformed or not allowed.", "Use a value that the message offers."]
   axis-empty: [error, "An axis has no value, or an entry no axis.", "Give the axis a value, or the entry an axis."]
   matrix-too-large: [error, "`matrix` and `include` together have more than 100,000 combinations.", "List fewer values, or split the matrix into several projects."]
-  entry-unused: [warning, "An `exclude`, an override, a pin or an upstream variant has no effect.", "Check its values against the matrix, or remove it."]
+  entry-unused: [warning, "An `exclude`, an override, a pin, an upstream variant or a key beside an inventory has no effect.", "Check its values against the matrix, or remove it."]
   name-invalid: [error, "Nix or Flox cannot use a name.", "Change the `naming` template, or the kernel's or environment's name."]
   name-clash: [error, "Two packages have one name.", "Put the axis in which they differ into the `naming` template, or rename one."]
   default-unknown: [error, "`default` names no package.", "Use a name that `forage-gen list --names` prints."]
