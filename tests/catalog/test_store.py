@@ -114,5 +114,5 @@ def test_an_unreachable_store_is_told_without_the_password(project, url):
 
 @pytest.mark.parametrize(("command", "extra"), [("log", "store"), ("serve", "server")])
 def test_a_missing_extra_gives_the_install_command(monkeypatch, command, extra):
-    monkeypatch.setattr("forage_gen.cli.catalog.find_spec", lambda name: None)
+    monkeypatch.setattr("forage_gen.cli.catalog.common.find_spec", lambda name: None)
     assert f"[{extra}]'" in forage_gen(f"catalog {command}", 2).stderr
