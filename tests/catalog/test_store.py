@@ -56,8 +56,12 @@ def test_a_stale_push_is_refused(pushed):
     assert "file-edited" in forage_gen("catalog pull", 1).stderr
     assert "Z3" in (pushed / "catalog.yaml").read_text()
     assert len(log()) == 2
-    forage_gen("catalog push --base 2")
+    assert "store-stale" in forage_gen("catalog push --base 1", 1).stderr
+    assert "Merged 1 row of version 2" in forage_gen("catalog push --base 2").stdout
     assert len(log()) == 3
+    forage_gen("catalog pull --catalog theirs.yaml")
+    assert (pushed / "theirs.yaml").read_text() == (pushed / "catalog.yaml").read_text()
+    assert [gpu.name for gpu in load_catalog("theirs.yaml").gpus[-3:]] == ["Z1", "Z2", "Z3"]
 
 
 def test_an_invalid_overlay_or_version_changes_nothing(pushed):

@@ -125,13 +125,18 @@ def _merged_field(old: Entry, field: str, value: Any) -> Any:
     return (frozenset if isinstance(first, frozenset) else tuple)(value.applied(first or ()))
 
 
+def _plain_field(value: Any, annotation: Any) -> Any:
+    # An empty map is written as no value, which would turn an empty edit into an empty list.
+    if isinstance(value, Edit):
+        return {verb: plain(items) for verb, items in value._asdict().items() if items} or {
+            "add": []
+        }
+    written = plain(value, annotation)
+    return None if written == {} else written
+
+
 def plain_entry(table: FactTable, entry: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: {verb: plain(items) for verb, items in value._asdict().items() if items}
-        if isinstance(value, Edit)
-        else plain(value, table.columns[name].annotation)
-        for name, value in entry.items()
-    }
+    return {name: _plain_field(v, table.columns[name].annotation) for name, v in entry.items()}
 
 
 def plain_rows(catalog: Catalog, table: FactTable) -> dict[str, dict[str, Any]]:

@@ -1,6 +1,7 @@
 """An overlay's text and file: finding, reading and editing them."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from forage_gen.base.suggestions import BadValue
 from forage_gen.base.yaml_editor import CannotEdit, block, edited
 from forage_gen.base.yaml_reader import YamlReader
 from forage_gen.catalog.overlay import FORMAT, Overlay, plain_entry, public_name
-from forage_gen.catalog.overlay_reader import overlay_document, read_overlay
+from forage_gen.catalog.overlay_reader import entry_nodes, overlay_document, read_overlay
 from forage_gen.catalog.schema import structure, tables
 from forage_gen.compat.facts import Catalog
 
@@ -48,6 +49,39 @@ def stamped(text: str, version: int) -> str:
     return edited(text, {(key,): value for key, value in header.items()})
 
 
+def with_fields(doc: YamlReader, fields: Overlay) -> str:
+    """An overlay's text with each of these fields set. Raises CannotEdit."""
+    written = doc.pairs(doc.top, "catalog")
+    changes: dict[tuple[str, ...], object] = {}
+    for name, entries in fields.entries.items():
+        table = tables()[name]
+        heading = name if name in written else public_name(name)
+        rows = doc.pairs(written[heading][1], heading) if heading in written else {}
+        spelt = {structure(key, table.key_type): key for key in rows if not key.startswith(".")}
+        for key, entry in entries.items():
+            values = plain_entry(table, entry)
+            if key not in spelt:
+                changes[heading, str(key)] = values or None
+            else:
+                changes |= {(heading, spelt[key], n): value for n, value in values.items()}
+    return edited(doc.text, changes)
+
+
+def without(doc: YamlReader, table: str, key: object, field: str = "") -> str:
+    """An overlay's text without a row or a field. Read it back: aliases may get in the way."""
+    text, nodes = doc.text, entry_nodes(doc, table, key, field)
+    if nodes is None:
+        return text
+    parent, start, end = nodes[0], nodes[1].start_mark, nodes[2].end_mark
+    if isinstance(parent, MappingNode) and parent.flow_style:
+        before = text[: start.index]
+        after, commas = re.subn(r"^\s*,\s*", "", text[end.index :])
+        return (before if commas else before.rstrip().removesuffix(",")) + after
+    # The key's line, and those below it that are indented further or are items of its list.
+    lines = rf".*\n?((\s*\n)? {{{start.column}}}[ -].*\n?)*"
+    return text[: start.index - start.column] + re.sub(lines, "", text[start.index :], count=1)
+
+
 def with_entries(text: str, file: str, later: Overlay, base: Catalog) -> str:
     """An overlay's text with the entries of `later` written into it, keeping its comments.
 
@@ -55,20 +89,11 @@ def with_entries(text: str, file: str, later: Overlay, base: Catalog) -> str:
     """
     doc = overlay_document(file, text)
     wanted = read_overlay(doc, base).updated(later)
-    written = doc.pairs(doc.top, "catalog")
-    changes: dict[tuple[str, ...], object] = {}
-    for name, entries in later.entries.items():
-        table = tables()[name]
-        heading = name if name in written else public_name(name)
-        rows = doc.pairs(written[heading][1], heading) if heading in written else {}
-        spelt = {structure(key, table.key_type): key for key in rows if not key.startswith(".")}
-        for key, entry in entries.items():
-            fields = plain_entry(table, {n: wanted.entries[name][key][n] for n in entry})
-            if key not in spelt:
-                changes[heading, str(key)] = fields
-            else:
-                changes |= {(heading, spelt[key], n): value for n, value in fields.items()}
-    result = edited(text, changes)
+    fields = {
+        name: {key: {n: wanted.entries[name][key][n] for n in row} for key, row in rows.items()}
+        for name, rows in later.entries.items()
+    }
+    result = with_fields(doc, Overlay(fields))
     with suppress(InputError):
         if read_overlay(overlay_document(file, result), base).over(base) == wanted.over(base):
             return result

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from types import GenericAlias
 from typing import Any, NamedTuple
 
-from yaml import MappingNode, Node
+from yaml import MappingNode, Node, ScalarNode
 
 from forage_gen.base.problems import InputError, Problem, errors, warning
 from forage_gen.base.suggestions import did_you_mean, nearest
@@ -210,9 +211,35 @@ class _OverlayReader:
         return overlay
 
 
+def _join_surrogates(node: Node | None) -> None:
+    """JSON escapes an emoji as two halves, which YAML leaves apart."""
+    if isinstance(node, ScalarNode):
+        halves = node.value.encode("utf-16-le", "surrogatepass")
+        node.value = halves.decode("utf-16-le", "surrogatepass")
+    elif node:
+        for inner in chain(*node.value) if isinstance(node, MappingNode) else node.value:
+            _join_surrogates(inner)
+
+
 def overlay_document(path: Path | str, text: str | None = None) -> YamlReader:
-    """The YAML of a file, or of `text` under that name."""
-    return YamlReader(Path(path), text, component="catalog")
+    """The YAML or JSON of a file, or of `text` under that name."""
+    doc = YamlReader(Path(path), text, component="catalog")
+    _join_surrogates(doc.top)
+    return doc
+
+
+def entry_nodes(
+    doc: YamlReader, table: str, key: Any, field: str = ""
+) -> tuple[Node, Node, Node] | None:
+    """The map, key and value of a row or a field in a valid overlay, if it has that."""
+    for name, (_, rows) in doc.pairs(doc.top, "catalog").items():
+        if name in (table, public_name(table)):
+            for spelt, pair in doc.pairs(rows, name).items():
+                if not spelt.startswith(".") and structure(spelt, tables()[table].key_type) == key:
+                    fields = doc.pairs(pair[1], name)
+                    if not field or field in fields:
+                        return (pair[1], *fields[field]) if field else (rows, *pair)
+    return None
 
 
 def read_overlay(doc: YamlReader, base: Catalog) -> Overlay:

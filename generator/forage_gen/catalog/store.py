@@ -200,14 +200,26 @@ class Store:
         number, text = self.text(version)
         return number, self.overlay(number, text).over(self.base)
 
-    def push(self, text: str, parent: int | None, author: str, message: str) -> Stored:
-        """Store a valid overlay that was made from version `parent`."""
+    def push(
+        self,
+        text: str,
+        parent: int | None,
+        author: str,
+        message: str,
+        merge: Callable[[int, str], str] | None = None,
+    ) -> Stored:
+        """Store a valid overlay after version `parent`, or what `merge` makes of that version."""
 
         def replace(newest: int, current: str) -> str:
             # An empty store takes a snapshot of another, and pushing twice is harmless.
-            if newest and stamped(text, newest) != current:
-                _require_current(parent or 0, newest)
-            return text
+            if not newest or stamped(text, newest) == current:
+                return text
+            fix = (
+                f"`forage-gen catalog diff {min(parent or 0, newest)} {newest}` shows what it "
+                f"lacks. Push with `--base {newest}` to merge the two."
+            )
+            _require_current(parent or 0, newest, fix)
+            return merge(newest, current) if merge else text
 
         return self._write(replace, author, message)
 
@@ -217,7 +229,8 @@ class Store:
         """Add the entries that `read` finds valid over the current version."""
 
         def merge(newest: int, current: str) -> str:
-            _require_current(newest if parent is None else parent, newest)
+            fix = f"Read the table again, and send `If-Match: {newest}` if the change still holds."
+            _require_current(newest if parent is None else parent, newest, fix)
             overlay = self.overlay(newest, current)
             later = read(overlay.over(self.base))
             merged = overlay.updated(later)
@@ -262,12 +275,8 @@ def _current(connection: sql.Connection | None) -> tuple[int, str]:
     return (row.version, row.overlay) if row else (0, EMPTY)
 
 
-def _require_current(parent: int, newest: int) -> None:
+def _require_current(parent: int, newest: int, fix: str) -> None:
     if parent != newest:
         detected = f"a change to version {parent}" if parent else "an overlay that was not pulled"
-        fix = (
-            f"`forage-gen catalog diff {min(parent, newest)} {newest}` shows what it lacks. "
-            f"Take that in, and push with `--base {newest}`."
-        )
         constraint = f"the store is at version {newest}"
         raise ForageError([_error("store-stale", detected, constraint, fix)])

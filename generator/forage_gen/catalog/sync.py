@@ -4,9 +4,11 @@ import getpass
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from forage_gen.base.files import read_text
 from forage_gen.base.problems import ForageError, InputError, Location, Problem, error, warning
+from forage_gen.catalog.merge import merge
 from forage_gen.catalog.overlay import FactChange, differences
 from forage_gen.catalog.overlay_file import changing, write_file
 from forage_gen.catalog.overlay_reader import overlay_document, read_overlay
@@ -20,17 +22,41 @@ def _user() -> str:
         return "unknown"
 
 
+class Pushed(NamedTuple):
+    """A push: what it changed in the store, and what it `merged` into the file."""
+
+    stored: Stored
+    changes: list[FactChange]
+    merged: list[FactChange]
+    warnings: list[Problem]
+
+
 def push_file(
-    store: Store, path: Path, parent: int | None, message: str
-) -> tuple[Stored, list[FactChange], list[Problem]]:
-    """Store the file as the version after `parent`, by default after the one that it records."""
+    store: Store, path: Path, parent: int | None, message: str, force: bool = False
+) -> Pushed:
+    """Store the file as the version after `parent`, by default after the one that it records.
+
+    What `parent` has changed since the recorded version is merged in.
+    """
     doc = overlay_document(path)
     overlay = read_overlay(doc, store.base)
-    parent = overlay.store_version if parent is None else parent
+    recorded, warnings = overlay.store_version or 0, list[Problem]()
+
+    def merged(newest: int, current: str) -> str:
+        if recorded == newest:
+            return doc.text
+        # A later number than the store has is that of another store.
+        old = store.text(recorded if recorded < newest else 0)
+        text, found = merge(doc, old, (newest, current), store.base, force)
+        warnings.extend(found)
+        return text
+
     with changing(path):
-        pushed = store.push(doc.text, parent, _user(), message)
+        parent = recorded if parent is None else parent
+        pushed = store.push(doc.text, parent, _user(), message, merged)
     _, before = store.catalog(pushed.version - pushed.is_new)
-    changes = list(differences(before, overlay.over(store.base)))
+    after = store.overlay(pushed.version, pushed.text).over(store.base)
+    taken = list(differences(overlay.over(store.base), after))
     try:
         write_file(path, pushed.text)
     except ForageError:
@@ -41,8 +67,9 @@ def push_file(
             constraint="it cannot be written, so it does not record its version",
             fix=f"Next time, push with `--base {pushed.version}`.",
         )
-        return pushed, changes, [problem]
-    return pushed, changes, []
+        warnings.append(problem)
+        taken = []
+    return Pushed(pushed, list(differences(before, after)), taken, warnings)
 
 
 def _is_pushed(store: Store, text: str) -> bool:

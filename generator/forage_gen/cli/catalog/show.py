@@ -55,9 +55,10 @@ def show(
     say(f"# The catalog of {base.version}" + (f", with {path}" if path else ""))
     for name, content in found.items():
         say(f"{name}:")
+        columns = table_named(name).columns
         for key, row in content["rows"].items():
             overlaid = content["overlaid"].get(key, ())
             say(f"  {inline(key)}:{_OVERLAID if key in content['overlaid'] else ''}")
             for field, value in row.items():
-                if is_given(value) or field in overlaid:
+                if is_given(value) or field in overlaid or columns[field].required:
                     _say_field(field, value, _OVERLAID if field in overlaid else "")

@@ -25,6 +25,7 @@ from forage_gen.cli.output import (
     say_json,
     verdict_json,
 )
+from forage_gen.cli.summary import counted
 
 
 def push(
@@ -33,18 +34,24 @@ def push(
     message: Annotated[str, typer.Option("--message", "-m", help="Why, for the log.")] = "",
     base: Annotated[
         int | None,
-        typer.Option(metavar="VERSION", min=0, help="The overlay takes this version's place."),
+        typer.Option(metavar="VERSION", min=0, help="Merge with this version, the current one."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="In a conflict of that merge, the overlay wins.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Store the overlay as a new version."""
-    with failing(as_json, version=None, changes=[]):
+    with failing(as_json, version=None, merged=[], changes=[]):
         store, path = open_store(url), overlay_path(catalog)
         from forage_gen.catalog.sync import push_file
 
-        pushed, changes, warnings = push_file(store, path, base, message)
-    report_changes(changes, warnings, as_json, version=pushed.version)
+        pushed, changes, merged, warnings = push_file(store, path, base, message, force)
+    taken = [change._asdict() for change in merged]
+    report_changes(changes, warnings, as_json, version=pushed.version, merged=taken)
     if not as_json:
+        if merged:
+            say(f"Merged {counted(len(merged), 'row')} of version {base} into {path}.")
         say(f"{'Pushed' if pushed.is_new else 'Nothing to push: it is'} version {pushed.version}.")
 
 
