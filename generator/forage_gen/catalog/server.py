@@ -1,27 +1,31 @@
 """The catalog over HTTP. It needs the extra `server`."""
 
 import hmac
+import json
 import re
 import socket
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Path, Query, Request, Security
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.exceptions import HTTPException
 
 from forage_gen.base.files import decode_text
 from forage_gen.base.problems import ForageError, InputError, error
 from forage_gen.base.suggestions import TRUTH
-from forage_gen.catalog.overlay import Overlay, public_name, table_json, table_named
+from forage_gen.catalog import openapi
+from forage_gen.catalog.overlay import Overlay, public_name, table_json, table_named, tables_by_name
 from forage_gen.catalog.overlay_reader import overlay_document, read_rows
 from forage_gen.catalog.schema import tables
 from forage_gen.catalog.store import Store
 from forage_gen.compat.facts import Catalog
+from forage_gen.compat.targets import COMPONENTS
 from forage_gen.compat.what_if.answer import what_if
 from forage_gen.version import __version__
 
@@ -38,13 +42,23 @@ _STATUS = {
     "store-unreachable": 503,
     "catalog-too-new": 503,
 }
+# The space in `2.8.0 cu128`, but not that in `2.8 2.9` or `torch 2.8`.
+_BEFORE_SUFFIX = re.compile(r"(\.[0-9][\w.]{0,30}) (?![0-9]+\.[0-9])(?=[\w.]+$)")
+_TableName = Annotated[str, Path(json_schema_extra={"enum": list(tables_by_name())})]
+_Version = Annotated[
+    int | None, Query(description="By default the current one; 0 is the bundled catalog.")
+]
+_Message = Annotated[str, Query(description="Why, for the log.")]
+_Credentials = Annotated[
+    HTTPAuthorizationCredentials | None, Security(HTTPBearer(auto_error=False))
+]
 
 
 def _refusal(rule: str, detected: str, constraint: str, fix: str) -> InputError:
     return InputError([error(rule, "server", detected=detected, constraint=constraint, fix=fix)])
 
 
-def _on_failure(request: Request, failure: Exception) -> JSONResponse:
+def _on_failure(request: Request, failure: Exception) -> Response:
     if isinstance(failure, ForageError):
         problems, status = failure.problems, _STATUS.get(failure.problems[0].rule, 422)
     else:
@@ -54,16 +68,31 @@ def _on_failure(request: Request, failure: Exception) -> JSONResponse:
         fix = "`/openapi.json` lists the requests."
         problems = _refusal("usage", "this request", reason, fix).problems
     document = {"verdict": "fail", "problems": [problem.to_json() for problem in problems]}
-    return JSONResponse(document, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else getattr(failure, "headers", None)
+    # A problem may quote half a character, which only an escape can carry.
+    return Response(json.dumps(document), status, headers, "application/json")
 
 
-def _authorize(request: Request, token: str) -> None:
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    is_right = hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
-    if scheme.lower() != "bearer" or not is_right:
+def _authorize(given: HTTPAuthorizationCredentials | None, token: str) -> None:
+    sent = given.credentials.strip().encode("latin-1") if given else b""
+    if not hmac.compare_digest(sent, token.encode()):
         detected = "a wrong token" if given else "no token"
         fix = "Send `Authorization: Bearer TOKEN`."
         raise _refusal("token-wrong", detected, "a write needs the server's token", fix)
+
+
+def _options(request: Request) -> dict[str, Any]:
+    """The options of `what-if` in a query, where a bare `+` arrives as a space."""
+    options: dict[str, Any] = {}
+    for spelt, value in request.query_params.multi_items():
+        name = spelt.replace("-", "_")
+        if name in COMPONENTS or name == "package":
+            value = _BEFORE_SUFFIX.sub(r"\1+", value)
+        if name == "cuda_compat":
+            options[name] = TRUTH.get(value.lower(), value)
+        elif name != "version":
+            options.setdefault(name, []).append(re.sub(r"(?i)(?<!\+) (?=ptx\b)", "+", value))
+    return options
 
 
 async def _body(request: Request) -> str:
@@ -78,10 +107,10 @@ async def _body(request: Request) -> str:
 
 
 def _parent(request: Request) -> int | None:
-    wanted = request.headers.get("if-match", "*").strip('"')
-    if wanted != "*" and not re.fullmatch("[0-9]{1,9}", wanted):
+    wanted = re.fullmatch(openapi.IF_MATCH, request.headers.get("if-match", "*"))
+    if not wanted:
         raise RequestValidationError([])
-    return None if wanted == "*" else int(wanted)
+    return None if wanted[1] == "*" else int(wanted[1])
 
 
 def make_app(base: Catalog, source: Store | Overlay, token: str | None = None) -> FastAPI:
@@ -103,52 +132,46 @@ def make_app(base: Catalog, source: Store | Overlay, token: str | None = None) -
             raise _refusal("store-version-unknown", f"version {version}", "there is no store", fix)
         return store.text(version) if store else (0, "")
 
-    @app.get("/matrix")
+    @app.get("/matrix", **openapi.LIST_TABLES)
     def list_tables() -> dict[str, Any]:
         """The tables' names, and the current version."""
         names = [public_name(name) for name in tables()]
         return {"version": stored(None)[0], "bundled": base.version, "tables": names}
 
-    @app.get("/matrix/{table}")
-    def get_table(table: str, version: int | None = None) -> JSONResponse:
+    @app.get("/matrix/{table}", **openapi.GET_TABLE)
+    def get_table(table: _TableName, version: _Version = None) -> JSONResponse:
         """A table's rows. The ETag is the version, for `If-Match`."""
         number, text = stored(version)
         overlay, catalog = decoded(number, text)
         document = {"version": number, **table_json(catalog, overlay, table_named(table))}
         return JSONResponse(document, headers={"ETag": f'"{number}"'})
 
-    @app.get("/versions")
+    @app.get("/versions", **openapi.LIST_VERSIONS)
     def list_versions() -> dict[str, Any]:
         """Every version, newest first."""
         return {"versions": [version._asdict() for version in (store.log() if store else ())]}
 
-    @app.get("/versions/{version}")
+    @app.get("/versions/{version}", **openapi.GET_VERSION)
     def get_version(version: int) -> dict[str, Any]:
         """A version's overlay, as `catalog pull` writes it."""
         return {"version": version, "overlay": stored(version)[1]}
 
-    @app.get("/what-if")
-    def judge(request: Request, version: int | None = None) -> dict[str, Any]:
+    @app.get("/what-if", **openapi.JUDGE)
+    def judge(request: Request, version: _Version = None) -> dict[str, Any]:
         """Judge the combination that the query gives, by the options of `what-if`."""
         number, text = stored(version)
         catalog = decoded(number, text)[1]
-        options: dict[str, Any] = {}
-        for spelt, value in request.query_params.multi_items():
-            name = spelt.replace("-", "_")
-            if name == "cuda_compat":
-                options[name] = TRUTH.get(value.lower(), value)
-            elif name != "version":
-                # In a query, a bare `+` arrives as a space.
-                options.setdefault(name, []).append(re.sub("(?i) (?=ptx$)", "+", value))
-        return {"version": number, **what_if(options, catalog).to_json()}
+        return {"version": number, **what_if(_options(request), catalog).to_json()}
 
-    @app.put("/admin/matrix/{table}")
-    async def put_rows(table: str, request: Request, message: str = "") -> dict[str, Any]:
+    @app.put("/admin/matrix/{table}", **openapi.PUT_ROWS)
+    async def put_rows(
+        table: _TableName, request: Request, given: _Credentials, message: _Message = ""
+    ) -> dict[str, Any]:
         """Add or correct rows, given as a JSON or YAML map, in a new version."""
         if not (store and token):
             fix = "Start the server with `--store`, and a token in FORAGE_CATALOG_TOKEN."
             raise _refusal("writes-off", "a write", "this server is for reading only", fix)
-        _authorize(request, token)
+        _authorize(given, token)
         chosen, parent, body = table_named(table), _parent(request), await _body(request)
         doc = await run_in_threadpool(overlay_document, "body", body)
         result = await run_in_threadpool(
@@ -174,5 +197,7 @@ def serve(app: FastAPI, host: str, port: int, on_listening: Callable[[str, int],
         fix = "Choose another `--port` or `--host`."
         raise _refusal("server-address", detected, reason, fix) from None
     with listener:
+        # Connections inherit it. Without it, a reply's body waits 40 ms for the head's ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         on_listening(*listener.getsockname()[:2])
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
