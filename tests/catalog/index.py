@@ -5,6 +5,7 @@ import threading
 import zipfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote, unquote
 
 
 class Index:
@@ -12,6 +13,8 @@ class Index:
 
     def __init__(self, serves="metadata"):
         self.serves, self.links, self.files, self.logins = serves, {}, {}, []
+        # The status of what it lacks, and by a path's end the statuses that it first answers with.
+        self.absent, self.failures = 404, {}
 
     def add(self, project, version, pythons, *requires, yanked=False):
         lines = [
@@ -27,7 +30,7 @@ class Index:
             tags = f"cp3{minor}-cp3{minor}-manylinux_2_28_x86_64"
             name = f"{project.replace('-', '_')}-{version}-{tags}.whl"
             self.files |= {f"/{name}": wheel.getvalue(), f"/{name}.metadata": metadata}
-            self.links.setdefault(project, []).append(f'<a href="/{name}"{marks}>{name}</a>')
+            self.links.setdefault(project, []).append(f'<a href="/{quote(name)}"{marks}>{name}</a>')
         return self
 
     @contextmanager
@@ -37,10 +40,16 @@ class Index:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 index.logins.append(self.headers["Authorization"])
+                for end, statuses in index.failures.items():
+                    if self.path.endswith(end) and statuses:
+                        self.send_error(statuses.pop(0))
+                        return
                 links = index.links.get(self.path.removeprefix("/simple/").strip("/"))
-                body = "".join(links).encode() if links else index.files.get(self.path, b"")
+                body = (
+                    "".join(links).encode() if links else index.files.get(unquote(self.path), b"")
+                )
                 wanted = self.headers["Range"] if index.serves == "ranges" else None
-                self.send_response(206 if wanted else 200 if body else 404)
+                self.send_response(206 if wanted else 200 if body else index.absent)
                 if wanted:
                     first, last = map(int, wanted.removeprefix("bytes=").split("-"))
                     self.send_header("Content-Range", f"bytes {first}-{last}/{len(body)}")

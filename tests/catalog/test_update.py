@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from dataclasses import replace
 
 import pytest
@@ -94,3 +95,63 @@ def test_an_unreachable_index_takes_one_line_without_the_password(project):
     assert "no connection" in error
     assert "secret" not in error
     assert project.snapshot() == {}
+
+
+def test_versions_with_a_suffix_are_releases_and_name_their_binaries(project):
+    index = Index()
+    for suffix in ("cu132", "cu130", "cu990", "rocm7.14", "cpu"):
+        index.add("torch", f"2.17.0+{suffix}", [12, 13], *NEW)
+        index.add("torchvision", f"0.32.0+{suffix}", [12], f"torch==2.17.0+{suffix}")
+    index.add("torch", "2.18.0.dev20270101+cu132", [12])
+    assert "CUDA 99.0" in update(index).stderr
+    row = list(load_catalog("catalog.yaml").torch.values())[-1]
+    assert (row.patches, row.python_max) == (("2.17.0",), Minor(3, 13))
+    assert (row.cuda_tested, row.rocm_binaries) == ((Minor(13, 0), Minor(13, 2)), ("7.14",))
+    assert (row.torchvision, row.inferred, row.cuda_default) == (("0.32.0",), frozenset(), None)
+    answer = forage_gen("what-if --catalog catalog.yaml --torch 2.17.0+cu132 --json").stdout
+    assert json.loads(answer)["availability"] == "binary"
+    assert "every release" in update(index).stdout
+
+
+def test_the_wheel_without_a_suffix_gives_the_default(project):
+    index = Index().add("torch", "2.17.0", [12], *NEW)
+    index.add("torch", "2.17.0+cu126", [13], "nvidia-cuda-runtime-cu12==12.6.77")
+    update(index.add("torch", "2.16.1+cu130", [12]))
+    torch = load_catalog("catalog.yaml").torch
+    assert torch[Minor(2, 17)].cuda_default == Minor(13, 2)
+    assert torch[Minor(2, 17)].cuda_tested == (Minor(12, 6),)
+    known = {Minor(13, 0), *CATALOG.torch[Minor(2, 16)].cuda_tested}
+    assert set(torch[Minor(2, 16)].cuda_tested) == known
+
+
+def test_a_403_for_an_absent_project_or_metadata_is_no_failure(project):
+    index = Index().add("torch", "2.17.0", [12], *NEW)
+    index.absent, index.failures = 403, {".metadata": [403]}
+    assert "tensorflow: the index lacks it, or wants another login" in update(index).stderr
+    assert Minor(2, 17) in load_catalog("catalog.yaml").torch
+
+
+def test_a_403_for_everything_points_at_the_login(project):
+    index = Index()
+    index.absent = 403
+    assert "another login" in update(index, status=2).stderr
+    assert project.snapshot() == {}
+
+
+@pytest.mark.parametrize(
+    ("serves", "path"), [("metadata", "/torch/"), ("metadata", ".metadata"), ("ranges", ".whl")]
+)
+def test_a_busy_index_is_asked_again_three_times(project, monkeypatch, serves, path):
+    monkeypatch.setattr("urllib3.Retry.sleep", lambda *_: None)
+    index = Index(serves).add("torch", "2.17.0", [12], *NEW)
+    index.failures = {path: [503] * 4}
+    assert "HTTP status 503" in update(index, status=2).stderr
+    assert project.snapshot() == {}
+    index.failures = {path: [503, 429, 502]}
+    update(index)
+    assert load_catalog("catalog.yaml").torch[Minor(2, 17)].cuda_default == Minor(13, 2)
+
+
+def test_without_pypi_simple_it_says_what_to_install(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pypi_simple", None)
+    assert "no pypi-simple: this needs that library" in update(Index(), status=2).stderr

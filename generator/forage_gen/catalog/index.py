@@ -21,7 +21,9 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 from pypi_simple import DistributionPackage
+from requests.adapters import HTTPAdapter
 from requests.auth import HTTPBasicAuth
+from urllib3 import Retry
 
 from forage_gen.base.files import MIB, read_text
 from forage_gen.base.problems import InputError, Location, error
@@ -29,17 +31,38 @@ from forage_gen.base.versions import Minor
 
 _TIMEOUT_SECONDS = (10, 60)
 _MAX_BYTES = 32 * MIB
+# It waits 0, 1 and 2 seconds. A Retry-After could ask for hours.
+_RETRY = Retry(
+    status=3,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=0.5,
+    respect_retry_after_header=False,
+    raise_on_status=False,
+    connect=0,
+    read=False,
+    other=0,
+)
 _PIP_SETTINGS = ("index-url", "cert", "client-cert", "proxy")
 _LINUX = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
 
 
 class IndexRelease(NamedTuple):
-    """A release. `pythons` is empty where its wheels are not tied to versions of CPython."""
+    """A release. `pythons` is empty where its wheels are not tied to versions of CPython.
+
+    `suffixes` are what follows a `+` in its wheels' versions, and hold "" if one has none.
+    """
 
     version: Version
     pythons: tuple[Minor, ...]
     wheel: DistributionPackage
     published: datetime | None
+    suffixes: frozenset[str]
+
+
+class _IndexWheel(NamedTuple):
+    file: DistributionPackage
+    pythons: set[Minor | None]
+    suffix: str
 
 
 class _NoRanges(Exception):
@@ -113,7 +136,11 @@ class Index:
         scheme, login, host, path = parts.groups()
         self._client = pypi_simple.PyPISimple(scheme + host + path)
         self._requirements: dict[str, list[Requirement] | None] = {}
+        # What it answered with 403, as an index on S3 does for all that it lacks.
+        self.forbidden: set[str] = set()
         session = self._client.s
+        for prefix in ("http://", "https://"):
+            session.mount(prefix, HTTPAdapter(max_retries=_RETRY))
         session.hooks["response"].append(_refuse_oversized)
         session.verify = settings.get("cert", True)
         session.cert = settings.get("client-cert")
@@ -151,33 +178,36 @@ class Index:
         ) as failure:
             raise self.unreachable(_reason(failure)) from None
 
+    @contextmanager
+    def _if_present(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (pypi_simple.NoSuchProjectError, pypi_simple.NoMetadataError):
+            pass
+        except requests.HTTPError as failure:
+            if failure.response is None or failure.response.status_code != 403:
+                raise
+            self.forbidden.add(name)
+
     def releases(self, project: str) -> list[IndexRelease]:
         """The final releases with a Linux wheel that is not yanked, oldest first."""
         files = []
-        with self._reading(), suppress(pypi_simple.NoSuchProjectError):
+        with self._reading(), self._if_present(project):
             files = self._client.get_project_page(project, timeout=_TIMEOUT_SECONDS).packages
-        wheels: dict[Version, list[tuple[DistributionPackage, set[Minor | None]]]] = {}
+        wheels: dict[Version, list[_IndexWheel]] = {}
         for file in files:
             with suppress(InvalidWheelFilename, InvalidVersion):
-                _, version, _, tags = parse_wheel_filename(file.filename)
-                is_final = re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,6}){1,3}", str(version))
+                _, version, _, tags = parse_wheel_filename(unquote(file.filename))
+                is_final = re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,6}){1,3}", version.public)
                 pythons = {_python(t.abi) for t in tags if "linux" in t.platform}
                 if pythons and is_final and not file.is_yanked:
-                    wheels.setdefault(version, []).append((file, pythons))
-        releases = []
-        for version, found in sorted(wheels.items()):
-            every = set().union(*(pythons for _, pythons in found))
-            times = [file.upload_time for file, _ in found if file.upload_time]
-            wheel = max(
-                (file for file, _ in found), key=lambda f: ("x86_64" in f.filename, f.filename)
-            )
-            tied = () if None in every else tuple(sorted(filter(None, every)))
-            releases.append(IndexRelease(version, tied, wheel, min(times, default=None)))
-        return releases
+                    wheel = _IndexWheel(file, pythons, version.local or "")
+                    wheels.setdefault(Version(version.public), []).append(wheel)
+        return [_release(version, found) for version, found in sorted(wheels.items())]
 
     def _metadata(self, wheel: DistributionPackage) -> bytes | None:
         if wheel.has_metadata:
-            with suppress(pypi_simple.NoMetadataError):
+            with self._if_present(wheel.filename):
                 verify = bool(wheel.metadata_digests)
                 return self._client.get_package_metadata_bytes(wheel, verify, _TIMEOUT_SECONDS)
         with (
@@ -197,6 +227,20 @@ class Index:
                 metadata = self._metadata(release.wheel)
             self._requirements[name] = None if metadata is None else list(_on_linux(metadata))
         return self._requirements[name]
+
+
+def _release(version: Version, wheels: list[_IndexWheel]) -> IndexRelease:
+    """A wheel without a suffix is the default build, and speaks for its release."""
+    chosen = [wheel for wheel in wheels if not wheel.suffix] or wheels
+    every = set().union(*(wheel.pythons for wheel in chosen))
+    files = [wheel.file for wheel in chosen]
+    return IndexRelease(
+        version,
+        () if None in every else tuple(sorted(filter(None, every))),
+        max(files, key=lambda file: ("x86_64" in file.filename, file.filename)),
+        min((file.upload_time for file in files if file.upload_time), default=None),
+        frozenset(wheel.suffix for wheel in wheels),
+    )
 
 
 def _python(abi: str) -> Minor | None:

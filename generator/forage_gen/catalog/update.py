@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -14,11 +15,13 @@ from forage_gen.base.versions import Minor, line_of
 from forage_gen.catalog.index import Index, IndexRelease
 from forage_gen.catalog.overlay import Edit, Overlay
 from forage_gen.compat.facts import Catalog
+from forage_gen.compat.question import find_suffix
 from forage_gen.compat.targets import FRAMEWORKS
 
 # The requirements whose versions are those of CUDA and of cuDNN.
 _CUDA = r"cuda-toolkit|nvidia-cuda-runtime(-cu[0-9]+)?"
 _CUDNN = r"nvidia-cudnn(-cu[0-9]+)?"
+_FORBIDDEN = "the index lacks it, or wants another login (HTTP 403)"
 
 
 def _floor(requirements: Sequence[Requirement], names: str) -> tuple[str, bool] | None:
@@ -75,7 +78,12 @@ class _Updater:
             requirements = self.index.requirements(release)
             if requirements is None:
                 return None
-            wanted = [r.specifier for r in requirements if canonicalize_name(r.name) == "torch"]
+            # `torch==2.8.0+cu128` asks for one build of that release.
+            wanted = [
+                SpecifierSet(re.sub(r"\+[^,]*", "", str(r.specifier)))
+                for r in requirements
+                if canonicalize_name(r.name) == "torch"
+            ]
             floor, is_pinned = _floor(requirements, "torch") or ("0", False)
             fits = all(torch.version in specifier for specifier in wanted)
             if is_pinned and fits:
@@ -114,7 +122,32 @@ class _Updater:
     def facts(self, table: str, release: IndexRelease) -> dict[str, Any]:
         pythons = release.pythons
         found = {"python_min": pythons[0], "python_max": pythons[-1]} if pythons else {}
+        if "" not in release.suffixes:
+            return found
         return found | _gpu_facts(table, self.index.requirements(release) or ())
+
+    def has_toolkit(self, cuda: Minor, name: str) -> bool:
+        if cuda not in self.catalog.toolkits:
+            fix = "Add its drivers and targets under `cuda`, from NVIDIA's release notes."
+            self.unknown(f"CUDA {cuda}, which {name} uses", "the index has no facts on it", fix)
+        return cuda in self.catalog.toolkits
+
+    def binaries(self, release: IndexRelease, old: Any) -> dict[str, Any]:
+        """The toolkits that a torch's suffixes name, and its row lacks."""
+        found: dict[str, list[Any]] = {"cuda_tested": [], "rocm_binaries": []}
+        for local in sorted(filter(None, release.suffixes)):
+            version = f"{release.version}+{local}"
+            suffix = find_suffix(version, self.catalog)
+            cuda = suffix.toolkit if suffix and suffix.kind == "cuda" else None
+            if rocm := re.fullmatch(r"rocm([0-9]{1,2}(\.[0-9]{1,2}){1,2})", local):
+                found["rocm_binaries"].append(rocm[1])
+            elif cuda and self.has_toolkit(cuda, f"torch {version}"):
+                found["cuda_tested"].append(cuda)
+        new = {
+            field: tuple(v for v in dict.fromkeys(values) if v not in getattr(old, field, ()))
+            for field, values in found.items()
+        }
+        return {field: Edit(values) if old else values for field, values in new.items() if values}
 
     def entry(self, table: str, patches: Sequence[IndexRelease], old: Any) -> dict[str, Any] | None:
         """For a known row: its new patches, and only what the last of them has changed."""
@@ -135,19 +168,21 @@ class _Updater:
         elif "python_min" not in facts:
             self.unknown(name, "its wheels name no range of Pythons", "Add its row yourself.")
             return None
-        if self.index.requirements(new[-1]) is None:
+        if "" not in new[-1].suffixes:
+            fix = "Its default CUDA and cuDNN stay unknown. Fill them in, or use another index."
+            self.unknown(name, "the index has it only with a suffix after a `+`", fix)
+        elif self.index.requirements(new[-1]) is None:
             fix = "Its CUDA and cuDNN stay unknown. Fill them in, or use another index."
             self.unknown(name, "the index serves neither its metadata nor parts of wheels", fix)
-        cuda = facts.get("cuda_default") or facts.get("cuda_built_with")
-        if cuda and cuda not in self.catalog.toolkits:
-            fix = "Add its drivers and targets under `cuda`, from NVIDIA's release notes."
-            self.unknown(f"CUDA {cuda}, which {name} uses", "the index has no facts on it", fix)
+        if cuda := facts.get("cuda_default") or facts.get("cuda_built_with"):
+            self.has_toolkit(cuda, name)
+        if table == "torch":
+            facts |= self.binaries(new[-1], old) | self.companions(new, old)
         versions = tuple(str(release.version) for release in new)
         source = (f"package index metadata for {name}",)
         return {
             "patches": (*old.patches, *versions) if old else versions,
             **facts,
-            **(self.companions(new, old) if table == "torch" else {}),
             "source": Edit(source) if old else source,
         }
 
@@ -158,7 +193,8 @@ class _Updater:
             lines.setdefault(line_of(release.version), []).append(release)
         if not lines:
             fix = "Its table stays as it is. Another `--index-url` may have it."
-            self.unknown(project, "the index has no final release of it for Linux", fix)
+            reason = "the index has no final release of it for Linux"
+            self.unknown(project, _FORBIDDEN if project in self.index.forbidden else reason, fix)
         for line, patches in lines.items():
             if line >= min(rows, default=line) and (
                 entry := self.entry(table, patches, rows.get(line))
@@ -171,5 +207,8 @@ def new_releases(catalog: Catalog, index: Index) -> tuple[Overlay, list[Problem]
     updater = _Updater(catalog, index)
     entries = {table: dict(updater.entries(table)) for table in updater.projects}
     if not any(map(updater.releases, updater.projects.values())):
-        raise index.unreachable(f"it has none of {', '.join(updater.projects.values())}")
+        reason = f"it has none of {', '.join(updater.projects.values())}"
+        raise index.unreachable(
+            reason + ", or wants another login (HTTP 403)" * bool(index.forbidden)
+        )
     return Overlay({table: rows for table, rows in entries.items() if rows}), updater.warnings

@@ -1,6 +1,7 @@
 """`forage-gen catalog update`."""
 
 import os
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -16,6 +17,7 @@ from forage_gen.cli.catalog.common import (
     advise_use,
     failing,
     overlay_path,
+    refuse,
 )
 from forage_gen.cli.options import AsJson
 from forage_gen.cli.output import (
@@ -36,10 +38,13 @@ def update(
     as_json: AsJson = False,
 ) -> None:
     """Write the package index's new framework releases to an overlay."""
-    from forage_gen.catalog.index import Index, pip_settings
-    from forage_gen.catalog.update import new_releases
-
     with failing(as_json, file=None, changes=[]):
+        if find_spec("pypi_simple") is None:
+            fix = "Install forage-gen with pip. Nix's package lacks it where nixpkgs does."
+            raise refuse("extra-missing", "no pypi-simple", "this needs that library", fix)
+        from forage_gen.catalog.index import Index, pip_settings
+        from forage_gen.catalog.update import new_releases
+
         base, path = load_catalog(), overlay_path(catalog)
         current = read_file(path, base).over(base) if os.path.lexists(path) else base
         index = Index(pip_settings() | ({"index-url": index_url} if index_url else {}))
