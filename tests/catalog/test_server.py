@@ -165,7 +165,9 @@ def test_the_document_has_the_parameters_the_body_and_the_token(small):
     put = document["paths"]["/admin/matrix/{table}"]["put"]
     parameters = {parameter["name"]: parameter["schema"] for parameter in put["parameters"]}
     assert parameters.keys() == {"table", "message", "If-Match"}
-    assert set(parameters["table"]["enum"]) >= set(small.get("/matrix").json()["tables"])
+    for table in small.get("/matrix").json()["tables"]:
+        written = small.put(f"/admin/matrix/{table}", json={}, headers=TOKEN)
+        assert written.is_success == (table in parameters["table"]["enum"]) == (table != "blas")
     ((scheme,),) = put["security"]
     assert document["components"]["securitySchemes"][scheme] == {"type": "http", "scheme": "bearer"}
     schema = put["requestBody"]["content"]["application/json"]["schema"]

@@ -61,6 +61,11 @@ class RowFault(NamedTuple):
     lacking: tuple[str, Any] | None = None
 
 
+def open_tables() -> dict[str, FactTable]:
+    """The tables that an overlay may change, by each of their names."""
+    return {name: table for name, table in tables_by_name().items() if name not in _CLOSED}
+
+
 def _leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, Mapping):
         yield from _leaves(tuple(value.items()))
@@ -254,12 +259,12 @@ def read_overlay(doc: YamlReader, base: Catalog) -> Overlay:
         fix = "Upgrade forage-gen."
         doc.report(pairs["format"][1], "catalog-too-new", "catalog", detected, known, fix)
         raise InputError(doc.problems)
-    open_tables = {name: t for name, t in tables_by_name().items() if name not in _CLOSED}
+    allowed = open_tables()
     for name, (key, node) in pairs.items():
-        if name in open_tables:
-            reader.table(open_tables[name], node)
+        if name in allowed:
+            reader.table(allowed[name], node)
         elif name not in _HEADER and not name.startswith("."):
-            fix = _CLOSED.get(name) or did_you_mean(name, open_tables)
+            fix = _CLOSED.get(name) or did_you_mean(name, allowed)
             doc.report(key, "key-unknown", "catalog", f"`{name}`", "there is no such table", fix)
     return reader.finish(header.get("store_version"))
 

@@ -21,7 +21,7 @@ from forage_gen.base.problems import ForageError, InputError, error
 from forage_gen.base.suggestions import TRUTH
 from forage_gen.catalog import openapi
 from forage_gen.catalog.overlay import Overlay, public_name, table_json, table_named, tables_by_name
-from forage_gen.catalog.overlay_reader import overlay_document, read_rows
+from forage_gen.catalog.overlay_reader import open_tables, overlay_document, read_rows
 from forage_gen.catalog.schema import tables
 from forage_gen.catalog.store import Store
 from forage_gen.compat.facts import Catalog
@@ -45,6 +45,7 @@ _STATUS = {
 # The space in `2.8.0 cu128`, but not that in `2.8 2.9` or `torch 2.8`.
 _BEFORE_SUFFIX = re.compile(r"(\.[0-9][\w.]{0,30}) (?![0-9]+\.[0-9])(?=[\w.]+$)")
 _TableName = Annotated[str, Path(json_schema_extra={"enum": list(tables_by_name())})]
+_OpenTable = Annotated[str, Path(json_schema_extra={"enum": list(open_tables())})]
 _Version = Annotated[
     int | None, Query(description="By default the current one; 0 is the bundled catalog.")
 ]
@@ -165,7 +166,7 @@ def make_app(base: Catalog, source: Store | Overlay, token: str | None = None) -
 
     @app.put("/admin/matrix/{table}", **openapi.PUT_ROWS)
     async def put_rows(
-        table: _TableName, request: Request, given: _Credentials, message: _Message = ""
+        table: _OpenTable, request: Request, given: _Credentials, message: _Message = ""
     ) -> dict[str, Any]:
         """Add or correct rows, given as a JSON or YAML map, in a new version."""
         if not (store and token):
