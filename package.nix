@@ -27,8 +27,10 @@ python3Packages.buildPythonApplication {
       jinja2
       packaging
       pyyaml
+      requests
       rich
       typer
+      urllib3
     ]
     # Only `catalog update` needs it, and not every nixpkgs has it.
     ++ lib.optional (python3Packages ? pypi-simple) python3Packages.pypi-simple;
