@@ -46,7 +46,7 @@ _STATUS = {
 _BEFORE_SUFFIX = re.compile(r"(\.[0-9][\w.]{0,30}) (?![0-9]+\.[0-9])(?=[\w.]+$)")
 _TableName = Annotated[str, Path(json_schema_extra={"enum": list(tables_by_name())})]
 _OpenTable = Annotated[str, Path(json_schema_extra={"enum": list(open_tables())})]
-_Version = Annotated[
+_VersionQuery = Annotated[
     int | None, Query(description="By default the current one; 0 is the bundled catalog.")
 ]
 _Message = Annotated[str, Query(description="Why, for the log.")]
@@ -140,7 +140,7 @@ def make_app(base: Catalog, source: Store | Overlay, token: str | None = None) -
         return {"version": stored(None)[0], "bundled": base.version, "tables": names}
 
     @app.get("/matrix/{table}", **openapi.GET_TABLE)
-    def get_table(table: _TableName, version: _Version = None) -> JSONResponse:
+    def get_table(table: _TableName, version: _VersionQuery = None) -> JSONResponse:
         """A table's rows. The ETag is the version, for `If-Match`."""
         number, text = stored(version)
         overlay, catalog = decoded(number, text)
@@ -158,7 +158,7 @@ def make_app(base: Catalog, source: Store | Overlay, token: str | None = None) -
         return {"version": version, "overlay": stored(version)[1]}
 
     @app.get("/what-if", **openapi.JUDGE)
-    def judge(request: Request, version: _Version = None) -> dict[str, Any]:
+    def judge(request: Request, version: _VersionQuery = None) -> dict[str, Any]:
         """Judge the combination that the query gives, by the options of `what-if`."""
         number, text = stored(version)
         catalog = decoded(number, text)[1]
