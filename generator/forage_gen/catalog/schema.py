@@ -163,6 +163,8 @@ def _list(annotation: Any) -> _Hook:
 
 
 def _pairs(value: Any, annotation: Any) -> Any:
+    if value is None:
+        return ()
     if not isinstance(value, dict):
         raise Invalid("it must be a map", "Write `key: value` pairs.", "wrong-type")
     pairs = structure(value.items(), GenericAlias(list, _pair_type(annotation)))
@@ -174,6 +176,14 @@ def _pairs(value: Any, annotation: Any) -> Any:
     return tuple(pairs)
 
 
+def _two_numbers(value: Any, _: Any) -> tuple[int, ...]:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise Invalid(
+            "it must be a list of two numbers", "Write it as in `[20, 40]`.", "wrong-type"
+        )
+    return tuple(structure(value, list[int]))
+
+
 # Converter would compile a function for each record at every start.
 _converter = BaseConverter()
 _converter.register_structure_hook(str, _scalar(_line, "Write one line of text."))
@@ -181,6 +191,7 @@ _converter.register_structure_hook(int, _scalar(_integer, "Write digits only.", 
 _converter.register_structure_hook(bool, _scalar(boolean, "Write `true` or `false`.", bool))
 _converter.register_structure_hook_factory(_is_list, _list)
 _converter.register_structure_hook_func(_pair_type, _pairs)
+_converter.register_structure_hook_func(lambda kind: kind == tuple[int, int], _two_numbers)
 _converter.register_structure_hook_factory(_is_kind(Literal), _choice)
 _converter.register_structure_hook_factory(_is_kind(Annotated), _formatted)
 _converter.register_structure_hook_factory(
