@@ -101,7 +101,9 @@ def test_capabilities_are_matched_against_the_matrix(project, listed, gpus, buil
     (variant,) = planned(project).values()
     assert variant["gpu_arch"] == built.split()
     warned = [p for p in project.problems() if p["rule"] == "kernel-gpu-not-covered"]
-    assert [p["detected"].split()[5] for p in warned] == uncovered.split()
+    assert [p["detected"].partition(" for ")[2] for p in warned] == (
+        [", ".join(uncovered.split())] if uncovered else []
+    )
 
 
 def test_a_table_for_other_gpus_is_still_linked(project):

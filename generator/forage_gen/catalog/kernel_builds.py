@@ -12,6 +12,8 @@ from forage_gen.catalog.schema import structure
 from forage_gen.compat.facts import NarHash, Revision, TextFormat
 
 REPO = r"[A-Za-z0-9][A-Za-z0-9-]*/[A-Za-z0-9._-]+"
+# The backends whose tables templates/lib/kernel-library.nix compiles.
+OWN_BACKENDS = ("cpu", "cuda")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,17 @@ class Builder:
 
 
 @dataclass(frozen=True)
+class KernelCost:
+    """Ranges are (low, high). `seconds` are for one file and one target, by kind of file."""
+
+    seconds: Mapping[str, tuple[int, int]]
+    noarch_minutes: tuple[int, int]
+    upstream_targets: int
+    cores: int
+    cutlass_job_memory_gb: int
+
+
+@dataclass(frozen=True)
 class KernelFacts:
     systems: tuple[str, ...]
     noarch_aliases: Mapping[str, list[str]]
@@ -58,6 +71,7 @@ class KernelFacts:
     builder_arguments: tuple[str, ...]
     cutlass: Mapping[str, Cutlass]
     builders: Mapping[str, Builder]
+    cost: KernelCost
 
     def machine_for(self, flag: str) -> str | None:
         """The only processor family whose compilers take this flag."""
@@ -98,6 +112,7 @@ def load_kernel_facts() -> KernelFacts:
         "machine_flags": data["machine_flags"]["prefixes"],
         "late_nvcc_flags": data["late_nvcc_flags"]["first_toolkit"],
         "builder_arguments": data["builder_arguments"]["names"],
+        "cost": data["cost"],
         "cutlass": data["cutlass"]["releases"],
         "builders": {repo: _builder(repo, entry) for repo, entry in data["builders"].items()},
     }

@@ -26,6 +26,7 @@ STRICT_NAME: re.Pattern[str] = re.compile(_FACTS["name"]["pattern"])
 GIT_SCHEMES: Names = tuple(_FACTS["git_url"]["schemes"])
 DEFAULT_PYEXT: Names = tuple(_FACTS["defaults"]["pyext"])
 DEFAULT_VERSION: int = _FACTS["defaults"]["version"]
+COMPILED_SUFFIXES: Names = tuple(_FACTS["compiled_suffixes"]["names"])
 PYTHON_FOLDERS: Mapping[str, str] = _FACTS["python_folders"]["frameworks"]
 TILEIRAS_MINVER = Minor.parse(_FACTS["tileiras"]["minver"])
 DECEMBER_2025: Mapping[str, list[str]] = _FACTS["december_2025"]

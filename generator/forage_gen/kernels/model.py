@@ -45,6 +45,11 @@ def minor(text: str | None) -> Minor | None:
     return None if text is None else Minor(*[*version_parts(text), 0][:2])
 
 
+def is_compiled(path: str) -> bool:
+    """Whether a listed source goes to a compiler, as opposed to being included."""
+    return path.endswith(facts.COMPILED_SUFFIXES)
+
+
 @dataclass(frozen=True)
 class Bounds:
     """An inclusive range of release lines, for `in`."""
@@ -93,6 +98,11 @@ class Binding:
     rocm_archs: tuple[str, ...] | None = None
 
     @property
+    def cuda_targets(self) -> tuple[CudaTarget, ...]:
+        """The well-formed entries of `cuda_capabilities`."""
+        return tuple(filter(None, map(CudaTarget.parse, self.cuda_capabilities or ())))
+
+    @property
     def suffixes(self) -> tuple[str, ...]:
         """`pyext` with dots, for `str.endswith`."""
         return tuple(f".{suffix}" for suffix in self.pyext)
@@ -131,6 +141,10 @@ class Kernel:
         if self.cuda_capabilities is None:
             return None
         return tuple(filter(None, map(CudaTarget.parse, self.cuda_capabilities)))
+
+    def takes(self, cuda: Minor | None) -> bool:
+        """Whether a build with this toolkit, or with none, has the table."""
+        return not (cuda and self.cuda_minver) or self.cuda_minver <= cuda
 
 
 @dataclass(frozen=True, kw_only=True)

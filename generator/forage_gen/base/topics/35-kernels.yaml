@@ -15,3 +15,4 @@ rules:
   kernel-dependency-unavailable: [either, "Only upstream's builder supplies a `depends` name. An error if the kernel has no variant left.", "Set `builder: upstream` for the kernel."]
   kernel-no-builder: [either, "No pinned upstream builder reads the file. An error with `builder: upstream`, or if the kernel has no variant left.", "Migrate the file, or give the kernel an `upstream` with a revision that reads it."]
   kernel-not-offered: [either, "Upstream's builder has no such build. An error if the kernel has no variant left.", "Name such `variants` under the kernel's `upstream`, or leave the backend out of `backends`."]
+  kernel-toolkit-workaround: [either, "The kernel's flake.nix replaces this toolkit's assembler, so the variant is left out. An error if the kernel has no variant left.", "Build with the toolkit that the flake takes it from, or set `builder: upstream` for the kernel."]

@@ -65,6 +65,10 @@ python_folders:
   source: kernels 8ac69fc, nix-builder/pkgs/kernel-layout-check
   frameworks: {none: torch-ext, torch: torch-ext, torch-noarch: torch-ext, tvm-ffi: tvm-ffi-ext}
 
+compiled_suffixes:
+  source: the languages of CMake, and kernels 8ac69fc, kernel-builder/src/pyproject/templates
+  names: [.c, .c++, .cc, .cpp, .cu, .cxx, .hip, .metal, .mm]
+
 tileiras:
   source: kernels 0.19.3, kernels-common/src/config/mod.rs
   minver: "13.2"

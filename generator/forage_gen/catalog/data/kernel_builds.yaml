@@ -33,6 +33,22 @@ builder_arguments:
   names: [doGetKernelCheck, torchVersions]
   source: ["huggingface/kernels@8ac69fc flake.nix"]
 
+# What compiling takes. A variant's time is that of its files spread over `cores`, and at least
+# that of its longest file.
+#
+#   seconds           one file for one target: C++, GPU code, and GPU code that uses CUTLASS
+#   upstream_targets  how many targets upstream's builder compiles a table for that lists none
+cost:
+  seconds: {cpp: [5, 60], gpu: [20, 120], cutlass: [60, 400]}
+  noarch_minutes: [0, 1]
+  upstream_targets: 10
+  cores: 16
+  cutlass_job_memory_gb: 6
+  inferred: [seconds, cores]
+  source:
+    - "huggingface/kernels@8ac69fc kernel-builder/src/pyproject/templates/torch/preamble.cmake"
+    - "flash-attn's `job_memory_gb` in packages.yaml"
+
 # Tags of NVIDIA/cutlass, by `depends` name. The hashes were not recomputed.
 cutlass:
   releases:

@@ -1,10 +1,10 @@
 """Kernel projects, the variants that are planned for them, and their names and GPUs."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from forage_gen.base.problems import Problem, error, warning
 from forage_gen.base.versions import Minor
@@ -14,6 +14,7 @@ from forage_gen.compat.facts import Catalog, Pin
 from forage_gen.compat.targets import runs_on
 from forage_gen.kernels.model import Build, CudaTarget, Kernel
 from forage_gen.matrix.spec import KernelEntry
+from forage_gen.plan.kernels.own_flake import OwnFlake
 from forage_gen.plan.variants import Variant
 
 kernel_error = partial(error, component="kernels")
@@ -28,6 +29,17 @@ class KernelProject:
     folder: Path
     build: Build
     files: tuple[str, ...]
+    flake: OwnFlake
+    # What `unbuildable` has found, since fleets ask the same of thousands of candidates.
+    verdicts: dict[object, Problem | None] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def needs_upstream(self) -> bool:
+        """Whether upstream's builder compiles even the backends that forage-gen could."""
+        return self.entry.all_upstream or self.build.framework.kind != "torch"
+
+    def sources_of(self, listed: Iterable[str]) -> list[str]:
+        return list(listed)
 
     @property
     def backends(self) -> list[str]:
@@ -132,7 +144,15 @@ class PlannedKernel:
         return tuple(sorted({system for variant in self.variants for system in variant.systems}))
 
 
-KernelResult = KernelVariant | LeftOut | Problem
+class GpuGap(NamedTuple):
+    """A GPU of the matrix that these tables have no code for. If `whole`, none has."""
+
+    gpu: Capability
+    tables: tuple[str, ...]
+    whole: bool
+
+
+KernelResult = KernelVariant | LeftOut | GpuGap | Problem
 
 
 @dataclass(frozen=True, kw_only=True)

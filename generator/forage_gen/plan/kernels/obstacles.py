@@ -1,6 +1,6 @@
-"""The bounds and flags of a build.toml that rule a variant out, whoever builds it."""
+"""The bounds and flags of a build.toml that rule a variant out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from forage_gen.base.problems import Problem
 from forage_gen.catalog.kernel_builds import KernelFacts
@@ -27,7 +27,7 @@ def out_of_bounds(slot: Slot) -> Problem | None:
 
 
 def obstacle(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Problem | None:
-    """Why these tables cannot be built in this slot."""
+    """Why no builder can build these tables in this slot."""
     if (problem := out_of_bounds(slot)) or not kernels:
         return problem
     build = slot.project.build
@@ -52,5 +52,34 @@ def obstacle(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Probl
                     detected=f"`{flag}` on {slot.system}",
                     constraint=f"only compilers for {machine} take that flag",
                     fix=f"Build for {machine}, or use `target` attributes in the source instead.",
+                    gap=slot.system,
                 ).at(build.locate(*table, "cxx-flags", index))
     return None
+
+
+def _lacking(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Iterator[Problem]:
+    build = slot.project.build
+    for kernel in kernels:
+        for index, name in enumerate(kernel.depends):
+            if name != "torch" and name not in facts.cutlass:
+                yield kernel_warning(
+                    "kernel-dependency-unavailable",
+                    detected=f"`{name}` in kernel `{kernel.id}`",
+                    constraint="forage-gen's own derivation supplies only torch and CUTLASS",
+                    fix="Set `builder: upstream` for this kernel.",
+                ).at(build.locate("kernel", kernel.id, "depends", index))
+    for cuda, ptxas, location in slot.project.flake.workarounds:
+        if cuda == slot.cuda:
+            yield kernel_warning(
+                "kernel-toolkit-workaround",
+                detected=f"CUDA {cuda}",
+                constraint=f"the flake.nix of {build.name} replaces that toolkit's ptxas with "
+                f"{ptxas}'s, which only upstream's builder can do",
+                fix=f"Build with CUDA {ptxas}, or set `builder: upstream` for this kernel.",
+                gap=str(cuda),
+            ).at(location)
+
+
+def own_obstacle(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Problem | None:
+    """Why forage-gen's own derivation cannot build these tables in this slot."""
+    return obstacle(slot, kernels, facts) or next(_lacking(slot, kernels, facts), None)

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from forage_gen.base.problems import Problem
 from forage_gen.plan.kernels.compiled import NEEDS_MATRIX, cpu_variants, cuda_variants
+from forage_gen.plan.kernels.coverage import gap_warning
 from forage_gen.plan.kernels.model import (
     Context,
+    GpuGap,
     KernelProject,
     KernelResult,
     KernelVariant,
@@ -78,8 +80,9 @@ def plan_kernel(project: KernelProject, context: Context) -> tuple[PlannedKernel
         problems += [item for item in found if isinstance(item, Problem)]
         variants += built
         left_out += omitted
+        gaps = [item for item in found if isinstance(item, GpuGap)]
         if built:
-            problems += [o.problem for o in omitted if o.problem.rule == "kernel-gpu-not-covered"]
+            problems += [gap_warning(project.build, gaps)] if gaps else []
         else:
             lost += omitted
 

@@ -14,6 +14,7 @@ from forage_gen.kernels.reader import FILE_NAME
 from forage_gen.kernels.sources import links_below
 from forage_gen.matrix.spec import KernelEntry, Spec
 from forage_gen.plan.kernels.model import KernelProject, kernel_error, kernel_warning
+from forage_gen.plan.kernels.own_flake import read_flake
 
 
 def loader_name(build: Build) -> str:
@@ -123,7 +124,7 @@ def _read(entry: KernelEntry, root: Path, catalog: Catalog) -> tuple[KernelProje
     build = read_build(folder / FILE_NAME)
     in_sources = check_sources(build, folder)
     files = () if errors(in_sources) else _files(folder, build)
-    project = KernelProject(entry, folder, build, files)
+    project = KernelProject(entry, folder, build, files, read_flake(folder))
     return project, [
         *check_build(build, None, catalog.capabilities),
         *in_sources,

@@ -4,8 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from forage_gen.base.files import read_text
-from forage_gen.base.problems import InputError, Problem
+from forage_gen.base.problems import Problem
 from forage_gen.catalog.kernel_builds import Builder, BuilderPin, BuilderRow
 from forage_gen.kernels.model import Build, Format
 from forage_gen.plan.kernels.model import (
@@ -127,16 +126,6 @@ def _from_names(
             yield KernelVariant(slot, systems, context.pins[0], Upstream(pin))
 
 
-def _own_arguments(project: KernelProject, context: Context) -> list[str]:
-    try:
-        flake = read_text(project.folder / "flake.nix", lenient=True)
-    except InputError:
-        return []
-    return [
-        n for n in context.facts.builder_arguments if re.search(rf"^[^#\n]*\b{n}\b", flake, re.M)
-    ]
-
-
 def upstream_problems(
     project: KernelProject, variants: list[KernelVariant], context: Context
 ) -> Iterator[Problem]:
@@ -150,7 +139,7 @@ def upstream_problems(
                 constraint="it names none of this kernel's backends that upstream builds",
                 fix="Check its spelling, `general.backends` and `builder`.",
             ).at(item.location)
-    if planned and not options.arguments and (names := _own_arguments(project, context)):
+    if planned and not options.arguments and (names := project.flake.arguments):
         yield kernel_warning(
             "kernel-builder-arguments",
             detected=f"the flake.nix of {project.build.name} sets {' and '.join(names)}",
