@@ -66,16 +66,18 @@ class KernelFacts:
     systems: tuple[str, ...]
     noarch_aliases: Mapping[str, list[str]]
     cxx_standards: Mapping[Minor, int]
+    least_cxx_standards: Mapping[Minor, int]
     machine_flags: Mapping[str, list[str]]
+    linux_only_flags: tuple[str, ...]
     late_nvcc_flags: Mapping[str, Minor]
     builder_arguments: tuple[str, ...]
     cutlass: Mapping[str, Cutlass]
     builders: Mapping[str, Builder]
     cost: KernelCost
 
-    def machine_for(self, flag: str) -> str | None:
-        """The only processor family whose compilers take this flag."""
-        if flag.endswith("=native"):
+    def machine_for(self, flag: str, system: str) -> str | None:
+        """The only processor family whose compilers take this flag, on that system's OS."""
+        if flag.endswith("=native") or (flag in self.linux_only_flags and "linux" not in system):
             return None
         found = (
             name for name, starts in self.machine_flags.items() if flag.startswith(tuple(starts))
@@ -85,6 +87,11 @@ class KernelFacts:
     def cxx_standard(self, torch: Minor) -> int:
         reached = [number for since, number in self.cxx_standards.items() if since <= torch]
         return max(reached, default=min(self.cxx_standards.values()))
+
+    def least_cxx_standard(self, torch: Minor) -> int:
+        return max(
+            (n for since, n in self.least_cxx_standards.items() if since <= torch), default=0
+        )
 
 
 @cache
@@ -109,7 +116,9 @@ def load_kernel_facts() -> KernelFacts:
         "systems": data["systems"]["names"],
         "noarch_aliases": data["noarch_aliases"]["names"],
         "cxx_standards": data["cxx_standard"]["from_torch"],
+        "least_cxx_standards": data["least_cxx_standard"]["from_torch"],
         "machine_flags": data["machine_flags"]["prefixes"],
+        "linux_only_flags": data["machine_flags"]["linux_only"],
         "late_nvcc_flags": data["late_nvcc_flags"]["first_toolkit"],
         "builder_arguments": data["builder_arguments"]["names"],
         "cost": data["cost"],

@@ -26,7 +26,8 @@ def check_build(
     problems += _capabilities(build, known_capabilities)
     if root is not None:
         problems += check_sources(build, root)
-    return in_file_order(dict.fromkeys(problems))
+    own = [problem for problem in problems if problem.file == build.document.file]
+    return list(dict.fromkeys([*in_file_order(own), *problems]))
 
 
 def odd_versions(build: Build) -> Iterator[tuple[KeyPath, str]]:

@@ -27,6 +27,16 @@ GIT_SCHEMES: Names = tuple(_FACTS["git_url"]["schemes"])
 DEFAULT_PYEXT: Names = tuple(_FACTS["defaults"]["pyext"])
 DEFAULT_VERSION: int = _FACTS["defaults"]["version"]
 COMPILED_SUFFIXES: Names = tuple(_FACTS["compiled_suffixes"]["names"])
+INCLUDE_FOLDERS: Names = tuple(_FACTS["headers"]["folders"])
+REGISTRATION_HEADER: str = _FACTS["headers"]["registration"]
+TORCH_HEADERS: Names = tuple(_FACTS["headers"]["torch"])
+STABLE_HEADERS: Names = tuple(_FACTS["headers"]["stable"])
+TESTS: Names = tuple(_FACTS["tests"]["files"])
+TEST_PACKAGES: Names = tuple(_FACTS["tests"]["packages"])
+DEFAULT_HUB_OWNER: str = _FACTS["tests"]["hub_owner"]
+LATER_SYNTAX: Mapping[Minor, str] = {
+    Minor.parse(version): pattern for version, pattern in _FACTS["later_syntax"]["lines"].items()
+}
 PYTHON_FOLDERS: Mapping[str, str] = _FACTS["python_folders"]["frameworks"]
 TILEIRAS_MINVER = Minor.parse(_FACTS["tileiras"]["minver"])
 DECEMBER_2025: Mapping[str, list[str]] = _FACTS["december_2025"]

@@ -1,27 +1,37 @@
 """Checking a build.toml against the files of its project."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from os.path import isdir, isfile, islink
 from pathlib import Path, PurePosixPath
 
 from forage_gen.base.files import is_inside, locale_advice, names_in
-from forage_gen.base.problems import Location, Problem
+from forage_gen.base.problems import Location, Problem, errors
 from forage_gen.base.suggestions import did_you_mean, nearest
 from forage_gen.kernels.document import SOURCES, in_file_order
+from forage_gen.kernels.includes import check_includes
 from forage_gen.kernels.model import Build
+from forage_gen.kernels.python_checks import check_python
+from forage_gen.kernels.tree import SourceTree
 
 _CORRECT_IT = "Correct the path, which counts from the folder of build.toml, or remove it."
 
 
 def check_sources(build: Build, root: Path) -> list[Problem]:
-    """Find files that are missing from the project in `root`, and paths that leave it."""
-    root = Path(os.path.realpath(root))
-    problems = list(_package(build, root))
-    for key, path, at in _listed(build):
-        problems += _listed_path(root, key, path, at)
+    """Find what is missing from the project in `root`, or would not build or load."""
+    return check_tree(SourceTree(build, root), build.backends)
+
+
+def check_tree(tree: SourceTree, backends: Collection[str]) -> list[Problem]:
+    """As `check_sources`. Only the code of these backends is read."""
+    problems = list(_package(tree))
+    for key, path, at in _listed(tree.build):
+        problems += _listed_path(tree, key, path, at)
     # The two halves of a hipified v1 kernel share one table.
-    return in_file_order(dict.fromkeys(problems))
+    problems = in_file_order(dict.fromkeys(problems))
+    if not errors(problems) and tree.build.framework.python_folder:
+        problems += [*check_python(tree), *check_includes(tree, backends)]
+    return problems
 
 
 def _listed(build: Build) -> Iterator[tuple[str, str, Location]]:
@@ -39,7 +49,8 @@ def _listed(build: Build) -> Iterator[tuple[str, str, Location]]:
             yield "src", kernel.cargo_manifest, build.locate("kernel", kernel.id, "cargo-manifest")
 
 
-def _listed_path(root: Path, key: str, path: str, at: Location) -> Iterator[Problem]:
+def _listed_path(tree: SourceTree, key: str, path: str, at: Location) -> Iterator[Problem]:
+    root = tree.root
     if "\0" in path or locale_advice(path) or (key == "src" and not path):
         yield _missing(root, path, at)
     elif PurePosixPath(path).is_absolute() or os.path.normpath(path).split("/")[0] == "..":
@@ -56,17 +67,17 @@ def _listed_path(root: Path, key: str, path: str, at: Location) -> Iterator[Prob
                 fix=_CORRECT_IT,
             )
     elif isdir(root / path):
-        yield from _links_out(root, links_below(root / path), at)
+        yield from _links_out(root, tree.links_below(path), at)
     elif not isfile(root / path):
         yield _missing(root, path, at)
 
 
-def _package(build: Build, root: Path) -> Iterator[Problem]:
+def _package(tree: SourceTree) -> Iterator[Problem]:
+    build, root, package = tree.build, tree.root, tree.package
     folder = build.framework.python_folder
     if folder is None:
         return
     at = build.locate("general", "name")
-    package = f"{folder}/{build.module}"
     if not is_inside(root, root / package):
         yield _outside(f"`{package}` leads out of the project through a symlink", at)
         return
@@ -88,9 +99,9 @@ def _package(build: Build, root: Path) -> Iterator[Problem]:
             fix='Add "py" to it.',
         )
     # The build sees only shipped files, so a folder without any does not clash.
-    twin = root / package / build.module
+    twin = f"{package}/{build.module}"
     suffixes = build.framework.suffixes
-    if any(name.endswith(suffixes) for _, _, names in os.walk(twin) for name in names):
+    if any(file.endswith(suffixes) for file in tree.through_links(twin)):
         yield SOURCES.error(
             "package-nested",
             at,
@@ -98,21 +109,13 @@ def _package(build: Build, root: Path) -> Iterator[Problem]:
             constraint="the built layout reserves that name for older loaders",
             fix="Rename it.",
         )
-    yield from _links_out(root, links_below(root / package, suffixes), at)
+    yield from _links_out(root, tree.links_below(package, suffixes), at)
 
 
-def links_below(folder: Path, suffixes: tuple[str, ...] = ("",)) -> Iterator[Path]:
-    """The symlinks in a tree: those to folders, and those whose name has one of the suffixes."""
-    for parent, folders, names in os.walk(folder):
-        folders.sort()
-        shipped = sorted(name for name in names if name.endswith(suffixes))
-        yield from filter(islink, (Path(parent, name) for name in folders + shipped))
-
-
-def _links_out(root: Path, links: Iterator[Path], at: Location) -> Iterator[Problem]:
+def _links_out(root: Path, links: Iterable[str], at: Location) -> Iterator[Problem]:
     for link in links:
-        if not is_inside(root, link):
-            yield _outside(f"`{link.relative_to(root)}` is a symlink out of the project", at)
+        if not is_inside(root, root / link):
+            yield _outside(f"`{link}` is a symlink out of the project", at)
 
 
 def _outside(detected: str, at: Location) -> Problem:

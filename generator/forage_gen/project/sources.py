@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from forage_gen.base.files import read_bytes
+from forage_gen.base.worktree import files_below
 from forage_gen.project.lock import LOCK_FILE
 from forage_gen.project.templates import BANNER
 
@@ -62,8 +63,6 @@ def tokens(source: str) -> Iterator[Token]:
 # Marks the digest of a file that Nix evaluates, as opposed to one that it copies.
 EVALUATED = "nix:"
 
-# What tools leave in a folder. Git does not carry it, so it would make the lock differ by machine.
-_LITTER = re.compile(r"__pycache__|\.git|\.flox|\.direnv|\.DS_Store|.*~|\..*\.sw.|\.forage-.*")
 _EVALUATORS = ("import", "callPackage")
 
 
@@ -91,22 +90,6 @@ def copy_digest(file: Path) -> str | None:
     if BANNER.encode() in data[:200]:
         return None
     return ("exec:" if mode & stat.S_IXUSR else "file:") + _hash(data)
-
-
-def files_below(folder: Path) -> Iterator[Path]:
-    """The files in a tree, less what tools leave there. Links are listed, and not followed."""
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError:
-        return
-    for entry in entries:
-        from_nix_build = entry.name.startswith("result") and entry.is_symlink()
-        if from_nix_build or _LITTER.fullmatch(entry.name):
-            continue
-        if entry.is_dir(follow_symlinks=False):
-            yield from files_below(folder / entry.name)
-        else:
-            yield folder / entry.name
 
 
 def _references(code: Sequence[Token]) -> Iterator[tuple[str, bool]]:

@@ -69,6 +69,31 @@ compiled_suffixes:
   source: the languages of CMake, and kernels 8ac69fc, kernel-builder/src/pyproject/templates
   names: [.c, .c++, .cc, .cpp, .cu, .cxx, .hip, .metal, .mm]
 
+headers:
+  source: kernels 8ac69fc, kernel-builder/src/pyproject; torch/include of the 2.14.1 wheel
+  # Every source has these include folders, and the builder writes this header.
+  folders: [csrc]
+  registration: torch-ext/registration.h
+  # How the names of torch's headers start, and of those among them that are its stable ABI.
+  torch: [ATen/, torch/]
+  stable: [torch/csrc/inductor/aoti_torch/, torch/csrc/stable/, torch/headeronly/]
+
+tests:
+  source: kernels 8ac69fc, nix-builder/lib/build.nix; pytest's own files of settings
+  # The folder comes first.
+  files: [tests, conftest.py, pyproject.toml, pytest.ini, setup.cfg, tox.ini]
+  packages: [kernels, pytest]
+  hub_owner: kernels-community
+
+# Lines that a Python before this release may wrongly take for a syntax error.
+later_syntax:
+  source: PEPs 695, 696, 701, 750, 758, 798 and 810
+  lines:
+    "3.12": '^\s*type\s+\w|\b(def|class)\s+\w+\s*\[|\b([fF][rR]?|[rR][fF])["'']'
+    "3.13": '^\s*type\s+\w+\s*\[.*=.*\]|\b(def|class)\s+\w+\s*\[.*='
+    "3.14": '\b([tT][rR]?|[rR][tT])["'']|^\s*except\b[^(]*,'
+    "3.15": '^\s*lazy\s+(import|from)\b|[\[{(]\s*\*.*\bfor\b'
+
 tileiras:
   source: kernels 0.19.3, kernels-common/src/config/mod.rs
   minver: "13.2"

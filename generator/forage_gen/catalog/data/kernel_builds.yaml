@@ -14,12 +14,26 @@ cxx_standard:
   from_torch: {"2.0": 17, "2.12": 20}
   source: ["huggingface/kernels@8ac69fc kernel-builder/src/pyproject/templates/utils.cmake"]
 
+# The oldest standard that torch's headers compile as. Those of its stable ABI ask for less.
+least_cxx_standard:
+  from_torch: {"2.1": 17, "2.14": 20}
+  inferred: ["2.1"]
+  source: ["measured: g++ -std=c++17 on the headers of the 2.13.0 and 2.14.1 wheels"]
+
 # Compiler flags that only one processor family takes, by how they start. The first match counts.
 machine_flags:
   prefixes:
-    aarch64: [-march=armv, -mcpu=, -msve]
-    x86_64: [-march=, -mavx, -msse, -mssse, -mfma, -mf16c, -mamx, -mbmi]
+    aarch64: [-march=armv, -mcpu=, -msve, -moutline-atomics, -mno-outline-atomics,
+      -mbranch-protection, -mcmodel=tiny, -mstrict-align, -mfix-cortex, -mtune=cortex,
+      -mtune=neoverse]
+    x86_64: [-march=, -mavx, -msse, -mssse, -mfma, -mf16c, -mamx, -mbmi, -mno-avx, -mno-sse,
+      -mno-fma, -m64, -mmmx, -maes, -mvaes, -mpclmul, -mvpclmul, -mgfni, -msha, -mpopcnt, -mlzcnt,
+      -mmovbe, -mxsave, -mfpmath, -masm=, -mprefer-vector-width, -mcmodel=large, -mcmodel=medium,
+      -mtune=skylake, -mtune=haswell, -mtune=icelake, -mtune=sapphire, -mtune=znver, -mtune=intel]
+  # GCC for AArch64 refuses these, the second only beside -fPIC. Apple's compiler may take them.
+  linux_only: [-m64, -mcmodel=large]
   source:
+    - "measured: each flag with x86_64-linux-gnu-g++ and aarch64-linux-gnu-g++ 12.2, beside -fPIC"
     - "https://gcc.gnu.org/onlinedocs/gcc/AArch64-Options.html"
     - "https://gcc.gnu.org/onlinedocs/gcc/x86-Options.html"
 

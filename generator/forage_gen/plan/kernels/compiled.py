@@ -80,12 +80,15 @@ def cpu_variants(project: KernelProject, context: Context) -> Iterator[KernelRes
             yield KernelVariant(slot, (system,), pin, _recipe(tables, torch, context))
 
 
+def host_preference(torch: Variant) -> tuple[bool, int]:
+    """A prebuilt torch costs nothing, and any builder can import the one with the lowest ISA."""
+    return not torch.prebuilt, torch.isa.rank if torch.isa else 0
+
+
 def _host(slot: Slot, builds: Sequence[Variant], context: Context) -> Variant:
-    """The torch to compile against. A prebuilt one costs nothing, and any builder can import
-    the one with the lowest ISA.
-    """
+    """The torch to compile against."""
     locked = [b for b in builds if b.derivation_name == context.locked_hosts.get(slot.name)]
-    return min(locked or builds, key=lambda b: (not b.prebuilt, b.isa.rank if b.isa else 0))
+    return min(locked or builds, key=host_preference)
 
 
 def _cuda_variant(

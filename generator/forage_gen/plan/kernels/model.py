@@ -12,7 +12,9 @@ from forage_gen.catalog.kernel_builds import BuilderPin, Cutlass, KernelFacts
 from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog, Pin
 from forage_gen.compat.targets import runs_on
+from forage_gen.kernels.includes import IncludeGraph
 from forage_gen.kernels.model import Build, CudaTarget, Kernel
+from forage_gen.kernels.tree import SourceTree
 from forage_gen.matrix.spec import KernelEntry
 from forage_gen.plan.kernels.own_flake import OwnFlake
 from forage_gen.plan.variants import Variant
@@ -23,12 +25,12 @@ kernel_warning = partial(warning, component="kernels")
 
 @dataclass(frozen=True)
 class KernelProject:
-    """`files` are the listed sources and what their symlinks lead to, relative to the folder."""
+    """A kernel that the matrix lists."""
 
     entry: KernelEntry
-    folder: Path
     build: Build
-    files: tuple[str, ...]
+    tree: SourceTree
+    includes: IncludeGraph
     flake: OwnFlake
     # What `unbuildable` has found, since fleets ask the same of thousands of candidates.
     verdicts: dict[object, Problem | None] = field(default_factory=dict, compare=False, repr=False)
@@ -38,8 +40,9 @@ class KernelProject:
         """Whether upstream's builder compiles even the backends that forage-gen could."""
         return self.entry.all_upstream or self.build.framework.kind != "torch"
 
-    def sources_of(self, listed: Iterable[str]) -> list[str]:
-        return list(listed)
+    @property
+    def folder(self) -> Path:
+        return self.tree.root
 
     @property
     def backends(self) -> list[str]:
@@ -60,7 +63,10 @@ class CompileUnit:
 
 @dataclass(frozen=True)
 class Noarch:
+    """`can_load` is false where no pin has a torch within the kernel's bounds."""
+
     aliases: tuple[str, ...]
+    can_load: bool
 
 
 @dataclass(frozen=True)
@@ -163,6 +169,7 @@ class Context:
     facts: KernelFacts
     pins: tuple[Pin, ...]
     variants: tuple[Variant, ...]
+    recipe: int
     locked_hosts: Mapping[str, str]
     locked_builders: Mapping[str, BuilderPin]
 

@@ -6,7 +6,7 @@ from math import ceil
 from forage_gen.base.problems import Problem
 from forage_gen.catalog.kernel_builds import OWN_BACKENDS, load_kernel_facts
 from forage_gen.compat.facts import Catalog
-from forage_gen.kernels.model import CudaTarget, is_compiled
+from forage_gen.kernels.model import CudaTarget
 from forage_gen.plan.kernels.compiled import usable_tables
 from forage_gen.plan.kernels.coverage import (
     compile_units,
@@ -50,7 +50,8 @@ def _reason(slot: Slot, wanted: tuple[CudaTarget, ...], catalog: Catalog) -> Pro
     found = _gaps(slot, wanted, catalog)
     if isinstance(found, Problem):
         return found
-    whole = [gap for gap in found if gap.whole]
+    accepted = slot.project.entry.accepted_gaps
+    whole = [gap for gap in found if gap.whole and str(gap.gpu) not in accepted]
     return gap_warning(slot.project.build, whole) if whole else None
 
 
@@ -59,7 +60,8 @@ def unbuildable(
 ) -> tuple[Problem, ...]:
     """Why kernels that have the variant's backend cannot be built on it or used with it.
 
-    There is at most one warning for each kernel. A GPU counts if it gets no code at all.
+    There is at most one warning for each kernel. A GPU counts if it gets no code at all,
+    and the user has not accepted that.
     """
     backend, wanted = variant.cell.backend.kernel_backend, matrix_targets([variant])
     place = (variant.system, variant.source.line, variant.cell.cuda)
@@ -80,13 +82,13 @@ def kernel_minutes(variant: KernelVariant) -> tuple[int, int]:
     if isinstance(recipe, Noarch) or not kernels:
         return cost.noarch_minutes
     units = recipe.tables if isinstance(recipe, Compiled) else map(CompileUnit, kernels)
-    jobs = [cost.seconds["cpp"] for path in build.framework.src if is_compiled(path)]
+    jobs = [cost.seconds["cpp"] for _ in slot.project.includes.sources(build.framework)]
     for unit in units:
         kernel = unit.kernel
         on_gpu = "cutlass" if set(kernel.depends) - {"torch"} else "gpu"
         listed = unit.targets or kernel.cuda_capabilities or kernel.rocm_archs
         times = len(listed) if listed else cost.upstream_targets
-        for path in filter(is_compiled, slot.project.sources_of(kernel.src)):
+        for path in slot.project.includes.sources(kernel):
             low, high = cost.seconds[on_gpu]
             is_gpu_code = path.endswith((".cu", ".hip"))
             jobs.append((low * times, high * times) if is_gpu_code else cost.seconds["cpp"])

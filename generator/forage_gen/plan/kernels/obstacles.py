@@ -1,11 +1,18 @@
 """The bounds and flags of a build.toml that rule a variant out."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 from forage_gen.base.problems import Problem
 from forage_gen.catalog.kernel_builds import KernelFacts
-from forage_gen.kernels.model import Kernel
+from forage_gen.kernels.model import Binding, Build, Kernel
+from forage_gen.kernels.outline import KeyPath
 from forage_gen.plan.kernels.model import Slot, kernel_warning
+
+# nvcc passes what follows these to the host's compiler.
+_HANDS_ON = ("-Xcompiler", "--compiler-options")
+_STANDARD = re.compile(r"--?std=(?:c|gnu)\+\+([0-9]{2})$")
 
 
 def out_of_bounds(slot: Slot) -> Problem | None:
@@ -39,22 +46,35 @@ def obstacle(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Probl
             constraint=f"{build.name} uses the stable ABI of torch {stable}",
             fix=f"Build with torch {stable} or later.",
         ).at(build.locate("torch", "stable-abi"))
-    owners: list[tuple[tuple[str, ...], tuple[str, ...]]] = [
-        ((build.framework.kind,), build.framework.cxx_flags),
-        *((("kernel", kernel.id), kernel.cxx_flags) for kernel in kernels),
-    ]
-    for table, flags in owners:
-        for index, flag in enumerate(flags):
-            machine = facts.machine_for(flag)
-            if machine and slot.system and not slot.system.startswith(machine):
-                return kernel_warning(
-                    "kernel-foreign-flag",
-                    detected=f"`{flag}` on {slot.system}",
-                    constraint=f"only compilers for {machine} take that flag",
-                    fix=f"Build for {machine}, or use `target` attributes in the source instead.",
-                    gap=slot.system,
-                ).at(build.locate(*table, "cxx-flags", index))
-    return None
+    return next(_foreign_flags(slot, slot.system, kernels, facts), None) if slot.system else None
+
+
+def _flag_lists(
+    build: Build, kernels: Sequence[Kernel]
+) -> Iterator[tuple[KeyPath, Binding | Kernel, tuple[str, ...]]]:
+    yield (build.framework.kind, "cxx-flags"), build.framework, build.framework.cxx_flags
+    for kernel in kernels:
+        yield ("kernel", kernel.id, "cxx-flags"), kernel, kernel.cxx_flags
+        yield ("kernel", kernel.id, "cuda-flags"), kernel, kernel.cuda_flags
+
+
+def _foreign_flags(
+    slot: Slot, system: str, kernels: Sequence[Kernel], facts: KernelFacts
+) -> Iterator[Problem]:
+    build = slot.project.build
+    for path, _, flags in _flag_lists(build, kernels):
+        for index, (before, written) in enumerate(pairwise(("", *flags))):
+            for_host = before in _HANDS_ON or written.startswith(_HANDS_ON)
+            words = re.split(r"[ ,]|=(?=-)", written) if for_host else []
+            for flag in [written] if path[-1] == "cxx-flags" else words:
+                if (machine := facts.machine_for(flag, system)) and not system.startswith(machine):
+                    yield kernel_warning(
+                        "kernel-foreign-flag",
+                        detected=f"`{flag}` on {system}",
+                        constraint=f"only compilers for {machine} take that flag",
+                        fix=f"Build for {machine}, or use `target` attributes in the source.",
+                        gap=system,
+                    ).at(build.locate(*path, index))
 
 
 def _lacking(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Iterator[Problem]:
@@ -80,6 +100,31 @@ def _lacking(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Itera
             ).at(location)
 
 
+def _year(standard: int) -> int:
+    return standard + (1900 if standard > 90 else 2000)
+
+
+def _old_standards(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Iterator[Problem]:
+    build, graph = slot.project.build, slot.project.includes
+    least = facts.least_cxx_standard(slot.torch) if slot.torch else 0
+    for path, owner, flags in _flag_lists(build, kernels):
+        chosen = [(i, match) for i, flag in enumerate(flags) if (match := _STANDARD.match(flag))]
+        for index, match in chosen[-1:]:
+            if not least or _year(int(match[1])) >= _year(least):
+                continue
+            for_nvcc = path[-1] == "cuda-flags"
+            sources = (source for source in graph.sources(owner) if not source.endswith(".c"))
+            if graph.uses_torch([s for s in sources if s.endswith(".cu") == for_nvcc]):
+                yield kernel_warning(
+                    "kernel-cxx-standard",
+                    detected=f"`{flags[index]}` with torch {slot.torch}",
+                    constraint=f"that torch's headers need C++{least}",
+                    fix="Remove the flag: the build chooses the standard that torch needs.",
+                    gap=str(slot.torch),
+                ).at(build.locate(*path, index))
+
+
 def own_obstacle(slot: Slot, kernels: Sequence[Kernel], facts: KernelFacts) -> Problem | None:
     """Why forage-gen's own derivation cannot build these tables in this slot."""
-    return obstacle(slot, kernels, facts) or next(_lacking(slot, kernels, facts), None)
+    own = chain(_lacking(slot, kernels, facts), _old_standards(slot, kernels, facts))
+    return obstacle(slot, kernels, facts) or next(own, None)

@@ -1,18 +1,21 @@
 """Reading the kernel projects that a matrix lists."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from forage_gen.base.files import fits_nix, misnamed
 from forage_gen.base.problems import InputError, Problem, error, errors
 from forage_gen.compat.facts import Catalog
-from forage_gen.kernels import Build, Format, check_build, check_sources, read_build
+from forage_gen.kernels import Build, Format, check_build, read_build
 from forage_gen.kernels.document import dotted
 from forage_gen.kernels.facts import STRICT_NAME
+from forage_gen.kernels.includes import IncludeGraph
 from forage_gen.kernels.reader import FILE_NAME
-from forage_gen.kernels.sources import links_below
+from forage_gen.kernels.sources import check_tree
+from forage_gen.kernels.tree import SourceTree
 from forage_gen.matrix.spec import KernelEntry, Spec
+from forage_gen.plan.kernels.checkout import submodule_problems
 from forage_gen.plan.kernels.model import KernelProject, kernel_error, kernel_warning
 from forage_gen.plan.kernels.own_flake import read_flake
 
@@ -22,37 +25,11 @@ def loader_name(build: Build) -> str:
     return build.name.lower().replace("_", "-")
 
 
-def _with_link_targets(folder: Path, path: str, seen: set[str]) -> None:
-    """Add `path`. Nix copies a symlink as it is, so add the link and what it leads to instead."""
-    parts = Path(os.path.normpath(path)).parts
-    for length in range(1, len(parts) + 1):
-        link = Path(*parts[:length])
-        if (folder / link).is_symlink():
-            seen.add(link.as_posix())
-            target = os.path.normpath(
-                link.parent / (folder / link).readlink() / Path(*parts[length:])
-            )
-            if target not in seen and (folder / target).exists():
-                _with_link_targets(folder, target, seen)
-            return
-    seen.add(Path(*parts).as_posix())
-
-
-def _files(folder: Path, build: Build) -> tuple[str, ...]:
-    listed = [*build.framework.src, *(path for kernel in build.kernels for path in kernel.src)]
-    links = [link for path in listed for link in links_below(folder / path)]
-    if package := build.framework.python_folder:
-        links += filter(Path.is_symlink, [folder / package])
-        links += links_below(folder / package, build.framework.suffixes)
-    seen: set[str] = set()
-    for path in (*listed, *(link.relative_to(folder).as_posix() for link in links)):
-        _with_link_targets(folder, path, seen)
-    return tuple(sorted(seen))
-
-
-def _usable(project: KernelProject) -> Iterator[Problem]:
+def _usable(project: KernelProject, listed: Sequence[str]) -> Iterator[Problem]:
     build, folder = project.build, project.folder
-    for backend in (name for name in project.entry.backends if name not in build.backends):
+    # With a glob, `backends` narrows each kernel to those that it has.
+    named = () if project.entry.from_glob else project.entry.backends
+    for backend in (name for name in named if name not in build.backends):
         yield error(
             "value-invalid",
             "backends",
@@ -74,7 +51,7 @@ def _usable(project: KernelProject) -> Iterator[Problem]:
             constraint="neither forage-gen nor a pinned builder builds such kernels",
             fix="Remove it from `kernels`.",
         ).at(build.locate(build.framework.kind))
-    for path in project.files:
+    for path in listed:
         if Path(path).is_absolute() or path.startswith("../"):
             yield kernel_error(
                 "kernel-link-absolute",
@@ -91,7 +68,7 @@ def _usable(project: KernelProject) -> Iterator[Problem]:
         ).at(build.locate("general"))
 
 
-def _unfit_for_nix(project: KernelProject) -> Iterator[Problem]:
+def _unfit_for_nix(project: KernelProject, listed: Sequence[str]) -> Iterator[Problem]:
     build = project.build
     texts = [(path, value) for path, value, _ in build.document.strings()]
     texts += [(("kernel", kernel.id), kernel.id) for kernel in build.kernels]
@@ -102,7 +79,7 @@ def _unfit_for_nix(project: KernelProject) -> Iterator[Problem]:
             constraint="Nix cannot hold one",
             fix="Remove that escape.",
         ).at(build.locate(*path))
-    for file in (file for file in project.files if not fits_nix(file)):
+    for file in (file for file in listed if not fits_nix(file)):
         yield kernel_error(
             "value-invalid",
             detected=f"the symlink or its target `{file}`",
@@ -122,14 +99,17 @@ def _read(entry: KernelEntry, root: Path, catalog: Catalog) -> tuple[KernelProje
         )
         raise InputError([problem.at(entry.location)])
     build = read_build(folder / FILE_NAME)
-    in_sources = check_sources(build, folder)
-    files = () if errors(in_sources) else _files(folder, build)
-    project = KernelProject(entry, folder, build, files, read_flake(folder))
+    tree = SourceTree(build, folder)
+    project = KernelProject(entry, build, tree, IncludeGraph(tree), read_flake(folder))
+    in_sources = check_tree(tree, project.backends)
+    sound = not errors(in_sources)
+    listed = tree.listed if sound else ()
     return project, [
         *check_build(build, None, catalog.capabilities),
         *in_sources,
-        *_usable(project),
-        *_unfit_for_nix(project),
+        *_usable(project, listed),
+        *_unfit_for_nix(project, listed),
+        *(submodule_problems(project, root) if sound else ()),
     ]
 
 

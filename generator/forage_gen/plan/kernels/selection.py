@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Machine
 from forage_gen.compat.names import find_version
-from forage_gen.plan.kernels.model import Compiled, KernelVariant, Noarch, PlannedKernel, best_for
+from forage_gen.plan.kernels.model import Compiled, KernelVariant, PlannedKernel, best_for
+from forage_gen.plan.kernels.obstacles import out_of_bounds
 from forage_gen.plan.variants import Variant
 
 _TORCH = re.compile(r"torch(-stable-abi)?([0-9]+)-")
@@ -23,9 +25,12 @@ class KernelChoice(NamedTuple):
 
 
 def loads_into(kernel: KernelVariant, torch: Variant, backend: str | None = None) -> bool:
-    """As the `kernels` loader reads the folder's name. The backend defaults to torch's own."""
+    """By the kernel's bounds and the folder's name. The backend defaults to torch's own."""
     folder, backend = kernel.slot.folder or "", backend or torch.cell.backend.kernel_backend
+    toolkit_used = torch.cell.cuda if backend == "cuda" else None
     if torch.system not in kernel.systems or kernel.slot.backend != backend:
+        return False
+    if out_of_bounds(replace(kernel.slot, torch=torch.source.line, cuda=toolkit_used)):
         return False
     if (match := _TORCH.match(folder)) and (version := find_version(match[2], "", 1)):
         ours = torch.source.line
@@ -38,10 +43,13 @@ def loads_into(kernel: KernelVariant, torch: Variant, backend: str | None = None
 
 def _uncovered(kernel: KernelVariant, machine: Machine, catalog: Catalog) -> list[str]:
     """The machine's GPUs that the variant has no code for."""
-    if isinstance(kernel.recipe, Noarch) or kernel.slot.backend != "cuda":
+    if kernel.slot.backend != "cuda":
         return []
     if isinstance(kernel.recipe, Compiled):
         targets = kernel.recipe.targets
+    elif not kernel.slot.project.build.kernels_for("cuda"):
+        if not (targets := kernel.slot.project.build.framework.cuda_targets):
+            return []
     else:
         listed = [table.cuda_targets for table in kernel.slot.project.build.kernels_for("cuda")]
         # Without a list, upstream's builder compiles for all GPUs of its toolkit.
