@@ -19,6 +19,7 @@ from build_toml.samples import (
 )
 from forage_gen.base.problems import ForageError
 from forage_gen.kernels import Format, plan_migration, upgrades
+from forage_gen.kernels.outline import Outline
 
 FIVE = '["cpu", "cuda", "metal", "rocm", "xpu"]'
 
@@ -266,3 +267,39 @@ def test_an_edit_made_in_the_meantime_is_not_overwritten(tmp_path):
     with pytest.raises(ForageError, match="changed"):
         migration.write()
     assert path.read_text() == V2 + "# new\n"
+
+
+@pytest.mark.parametrize(
+    ("backend", "target", "lost"), [("rocm", "6", True), ("rocm", "5", False), ("cuda", "6", False)]
+)
+def test_variants_that_no_builder_could_make_are_told_of(backend, target, lost, tmp_path):
+    path = write(tmp_path, V4.replace('"cuda"', f'"{backend}"'))
+    notices = plan_migration(path, Format(target)).notices
+    assert [(n.rule, "no rocm variants" in n.detected) for n in notices] == [
+        ("migrate-loses-variants", True)
+    ] * lost
+
+
+@pytest.mark.parametrize(
+    ("head", "layout"),
+    [
+        ("", '[kernel.k{0}]\nlanguage = "cuda-hipify"\nsrc = []\ndepends = []\nrocm-archs = []\n'),
+        ("[kernel]\n", 'k{0} = {{ language = "cuda-hipify", src = [], depends = [] }}\n'),
+        ("[kernel]\n", 'k{0}.language = "cuda-hipify"\nk{0}.src = []\nk{0}.depends = []\n'),
+    ],
+)
+def test_the_work_grows_linearly_with_the_tables(head, layout, tmp_path, monkeypatch):
+    parsed = []
+
+    def outline(text):
+        parsed.append(len(text))
+        return Outline(text)
+
+    def work(tables):
+        parsed.clear()
+        text = V1.partition("[kernel")[0] + head + "".join(map(layout.format, range(tables)))
+        assert migrated(tmp_path, text, Format.EDITION_6).count('"cpp-rocm"') == tables
+        return sum(parsed)
+
+    monkeypatch.setattr("forage_gen.kernels.editor.Outline", outline)
+    assert work(100) < 11 * work(10)

@@ -25,12 +25,13 @@ def demo(project, folder="demo"):
         "rev": builder.rev,
         "nar_hash": builder.nar_hash,
     }
+    backends = ["cpu", "cuda", "rocm", "xpu"]
     tables = (
         table("a", "cpu") + table("b", "cuda", depends='"torch", "cutlass_3_9"') + table("c", "xpu")
     )
-    kernel(project, "cpu cuda rocm xpu", TORCH + tables, folder=folder)
+    kernel(project, " ".join(backends), TORCH + tables, folder=folder)
     return project.describe(
-        matrix=matrix(), kernels=[{"path": folder, "upstream": upstream}]
+        matrix=matrix(), kernels=[{"path": folder, "backends": backends, "upstream": upstream}]
     ).render()
 
 
@@ -56,9 +57,8 @@ def inputs(drv_path):
 def test_a_kernel_costs_no_extra_torch_build(project):
     paths = drv_paths(demo(project))
     stock = nix.stand_in().call(system="x86_64-linux").attr("python3.pkgs.torch")
-    for name, torch in ((CPU, stock), (CUDA, project.variant(SM120))):
+    for name, torch in ((CPU, stock), (NOARCH, stock), (CUDA, project.variant(SM120))):
         assert torch_builds(paths[name]) == [nix.evaluate(torch.attr("drvPath"))]
-    assert not torch_builds(paths[NOARCH])
     assert not [name for name in inputs(paths[NOARCH]) if "cuda" in name]
 
 
@@ -91,9 +91,9 @@ def test_nothing_outside_the_listed_files_rebuilds_a_kernel(project, tmp_path):
 @pytest.mark.parametrize(
     "path", ["a.cpp", "torch-ext/demo/__init__.py", "torch-ext/demo/new/layer.py"]
 )
-def test_a_changed_source_changes_the_namespace_without_a_render(project, path):
+def test_a_changed_source_changes_the_id_without_a_render(project, path):
     def identities():
-        own = [variant(project, name).attr("forage.namespace") for name in (CPU, CUDA, NOARCH)]
+        own = [variant(project, name).attr("forage.id") for name in (CPU, CUDA, NOARCH)]
         return nix.evaluate(
             nix.Expr(nix.to_nix([*own, variant(project, XPU).attr("forage.shortRev")]))
         )
@@ -102,6 +102,63 @@ def test_a_changed_source_changes_the_namespace_without_a_render(project, path):
     before = identities()
     project.write(f"demo/{path}", "# changed")
     assert len({*before, *identities()}) == 8
+
+
+@pytest.mark.parametrize(
+    ("path", "recompiled"), [("torch-ext/demo/__init__.py", False), ("b.cpp", True)]
+)
+def test_only_a_change_to_compiled_code_recompiles_and_none_changes_the_shell(
+    project, path, recompiled
+):
+    def paths():
+        wanted = "p: [ p.drvPath p.forage.library.drvPath p.forage.shell.drvPath ]"
+        return nix.evaluate(variant(project, CUDA), wanted)
+
+    demo(project)
+    before = paths()
+    project.write(f"demo/{path}", "// changed")
+    assert [a != b for a, b in zip(before, paths(), strict=True)] == [True, recompiled, False]
+
+
+def test_a_cuda_kernel_its_shell_and_its_tests_need_only_the_wheel(project):
+    kernel(project, "cuda", TORCH + table("a", "cuda")).write("demo/tests/test_a.py", "")
+    kernel(project, "cpu cuda", name="pure")
+    keys = {"build": {"source": "prebuilt"}, "kernels": ["demo", "pure"], **pin_of(nix.stand_in())}
+    project.describe(matrix=matrix(), **keys).render()
+    config = {"allowUnfree": True, "cudaSupport": True}
+    pkgs = nix.stand_in().call(system="x86_64-linux", config=config)
+    wheel = nix.evaluate(pkgs.attr("python313Packages.torch-bin.drvPath"))
+    shells = (f"devShells.x86_64-linux.kernel-{name}" for name in ("demo", "pure"))
+    for output in (CUDA, "kernel-demo-tests", *shells):
+        assert torch_builds(nix.evaluate(project.flake(f"{output}.drvPath"))) == [wheel]
+
+
+def test_the_tests_run_on_each_torch_that_the_kernel_serves(project):
+    kernel(project, "cpu cuda", TORCH + table("a", "cuda", 'cuda-capabilities = ["9.0a"]'))
+    axes = matrix(["3.12", "3.13"], ["sm80", "sm90", "cpu"], "avx2")
+    project.write("demo/tests/test_a.py", "")
+    project.describe(matrix=axes, kernels="demo", **pin_of(nix.stand_in())).render()
+    runs = nix.evaluate(
+        project.flake("kernel-demo-tests.on"), "builtins.mapAttrs (_: p: p.drvPath)"
+    )
+    assert runs.keys() == {
+        f"pytorch-python{python}-{device}-avx2"
+        for python in ("312", "313")
+        for device in ("cpu", "cuda12_8-sm90")
+    }
+    for name, path in runs.items():
+        assert nix.evaluate(project.flake(f"{name}.drvPath")) in torch_builds(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "mib"), [(CPU, "", 2048), (CUDA, "", 6144), (CUDA, "9G", 9216)]
+)
+def test_compilation_fits_its_jobs_to_memory(project, name, entry, mib):
+    demo(project)
+    if entry:
+        project.describe(matrix=matrix(), kernels=[{"path": "demo", "memory_per_job": entry}])
+    script = nix.evaluate(variant(project.render(), name).attr("forage.library.fitJobsPhase"))
+    assert f"forageFitJobs {mib}\n" in script
 
 
 def test_a_file_that_the_flake_does_not_see_is_explained(project):
@@ -141,9 +198,8 @@ def test_the_kernels_own_builder_arguments(project):
     (problem,) = project.problems()
     assert problem["detected"].endswith("sets doGetKernelCheck")
     project.write("mine.nix", "{ doGetKernelCheck = false; }")
-    project.describe(
-        matrix=matrix(), kernels=[{"path": "demo", "upstream": {"arguments": "mine.nix"}}]
-    )
+    entry = {"path": "demo", "backends": "xpu", "upstream": {"arguments": "mine.nix"}}
+    project.describe(matrix=matrix(), kernels=[entry])
     assert project.render().problems() == []
     assert nix.evaluate(variant(project, XPU).attr("forage.upstream.doGetKernelCheck")) is False
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from kernel_builds.samples import V4, kernel
+from kernel_builds.samples import V4, kernel, table
 from standin.binaries import gpu_code
 from support import nix
 from support.project import matrix, pin_of
@@ -165,6 +165,95 @@ def test_flags_and_includes_apply_to_their_own_table_and_stay_text(project):
 def test_an_undefined_symbol_fails_the_build(project):
     render(project.copy_example("clamp").write("clamp/cpu/clamp.cpp", ""), "clamp")
     assert "undefined symbol" in nix.build_error(project.flake("kernel-clamp"))
+
+
+def test_a_module_of_the_kernels_own_name(project, load):
+    kernel(project, "cpu").write("demo/torch-ext/demo/__init__.py", "from .demo import twice")
+    project.write("demo/torch-ext/demo/demo.py", "def twice(x): return 2 * x")
+    assert load(bundle(project, "demo"), "demo", "kernel.twice(torch.ones(1))") == [2]
+
+
+def test_noarch_metadata_has_its_archs_and_origins(project):
+    links = {"upstream": "https://example.org/a.git", "source": "https://example.org/b.git"}
+    general = "".join(f'{key} = "{url}"\n' for key, url in links.items())
+    archs = 'cuda_capabilities = ["9.0"]\nrocm_archs = ["gfx942"]'
+    root = bundle(kernel(project, "cpu cuda rocm", f"{V4}{general}[torch-noarch]\n{archs}"), "demo")
+    found = [metadata(root, f"torch-{backend}") for backend in ("cpu", "cuda", "rocm")]
+    assert [item["backend"].get("archs") for item in found] == [None, ["9.0"], ["gfx942"]]
+    assert all(item.items() >= links.items() for item in found)
+
+
+FIXED = "import torch\ntorch.library.define('mine::twice', '(Tensor x) -> Tensor')"
+NO_GPU = "import torch\nMAJOR = torch.version.cuda.split('.')[0]"
+ON_OTHERS = 'edition = 5\nkernel-depends = [{ repo-id = "a/b", version = 1 }]\n'
+
+
+@pytest.mark.parametrize(
+    ("backend", "general", "code", "builds", "said"),
+    [
+        ("cpu", "", FIXED, False, "mine::twice would clash"),
+        ("cpu", "", "import torch._inductor.inductor_prims", True, "loads, with 0 ops"),
+        ("cpu", "", "if True:\n  import demo", False, "relatively"),
+        ("cpu", "", "if True:\n  open(__file__ + '.json')", False, "`pyext`"),
+        ("cpu", "", NO_GPU, False, "load_check: false"),
+        ("cuda", "", NO_GPU, True, "without a device for cuda"),
+        ("cuda", "", "from .cuda import thing", False, "render again"),
+        ("cuda", "", "import absent", False, "No module named 'absent'"),
+        ("cuda", "", "1 / 0", False, "ZeroDivisionError"),
+        ("cpu", 'python-depends = ["helion"]\n', "import helion", True, "without helion"),
+        ("cpu", ON_OTHERS, "import kernels", True, "without a/b"),
+    ],
+)
+def test_the_build_ends_by_loading(project, backend, general, code, builds, said):
+    kernel(project, backend, V4 + general + "[torch-noarch]")
+    render(project.write("demo/torch-ext/demo/__init__.py", code), "demo")
+    target = project.flake(f"kernel-demo-torch-{backend}")
+    assert said in (nix.build(target).log if builds else nix.build_error(target))
+
+
+@pytest.mark.parametrize("by_flake", [False, True])
+def test_the_import_can_be_switched_off(project, by_flake):
+    kernel(project, "cpu").write("demo/torch-ext/demo/__init__.py", "import absent")
+    project.write("demo/flake.nix", "{ doGetKernelCheck = false; }" if by_flake else "{ }")
+    render(project, [{"path": "demo", "load_check": by_flake}])
+    assert "Python is not loaded" in nix.build(project.flake("kernel-demo-torch-cpu")).log
+
+
+REGISTER = "REGISTER_EXTENSION(TORCH_EXTENSION_NAME)"
+
+
+def bare_binding(project, text):
+    kernel(project, "cpu", '[torch]\nsrc = ["api/bind.cpp"]\n' + table("a", "cpu"))
+    project.write("demo/api/bind.cpp", f'#include "../torch-ext/registration.h"\n{text}\n')
+    return render(project.write("demo/torch-ext/demo/__init__.py", "from ._ops import ops"), "demo")
+
+
+def test_the_registration_header_is_also_where_upstream_writes_it(project, load):
+    root = bundle(bare_binding(project, REGISTER), "demo")
+    assert load(root, "demo", "torch.tensor(kernel.ops.name.startswith('_demo_cpu_'))") is True
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "lacks `REGISTER_EXTENSION"),
+        (
+            f'#include <torch/library.h>\nTORCH_LIBRARY(mine, m) {{ m.def("f() -> ()"); }}\n{REGISTER}',
+            "mine::f would clash",
+        ),
+    ],
+)
+def test_a_faulty_binding_fails_the_build(project, text, said):
+    assert said in nix.build_error(bare_binding(project, text).flake("kernel-demo"))
+
+
+def test_builds_that_differ_only_in_python_load_side_by_side(project):
+    first = bundle(project.copy_example("clamp"), "clamp")
+    edit(project, "clamp/torch-ext/clamp/__init__.py", "return result", "return -result")
+    other = f"__import__('kernels').get_local_kernel(__import__('pathlib').Path('{first}'))"
+    both = f"torch.cat([{CLAMP}, {CLAMP.replace('kernel', other)}])".replace("{}", "cpu")
+    _, result = run_loader(sys.executable, bundle(project, "clamp"), "clamp", both)
+    assert result == [1.0, -0.25, -1.0, -1.0, 0.25, 1.0]
 
 
 @pytest.mark.opt_in

@@ -251,6 +251,137 @@ def test_an_old_file_renders_with_a_hint(project, text):
     assert len(planned(project)) == 5
 
 
+EVERY = TORCH + "".join(table(name, name) for name in ("cpu", "cuda", "metal", "rocm", "xpu"))
+
+
+@pytest.mark.parametrize(
+    ("recipe", "gpu", "entry", "backends"),
+    [
+        (2, "sm90", {}, "cpu cuda"),
+        (2, ["sm90", "mps"], {}, "cpu cuda metal"),
+        (2, "sm90", {"backends": ["cuda", "xpu"]}, "cuda xpu"),
+        (2, "sm90", {"builder": "upstream"}, "cpu cuda metal rocm xpu"),
+        (1, "sm90", {}, "cpu cuda metal rocm xpu"),
+    ],
+)
+def test_other_vendors_are_compiled_only_when_asked(project, recipe, gpu, entry, backends):
+    kernel(project.at_recipe(recipe), "cpu cuda metal rocm xpu", EVERY)
+    project.describe(matrix=matrix(gpu_arch=gpu), kernels=[{"path": "demo", **entry}])
+    assert {v["backend"] for v in planned(project).values()} == set(backends.split())
+    assert project.rules() == []
+
+
+def test_a_kernel_for_other_vendors_alone_is_a_warning(project):
+    kernel(project, "metal rocm", TORCH + table("a", "metal") + table("b", "rocm"))
+    assert project.describe(matrix=matrix(), kernels="demo").rules() == ["kernel-backend-unused"]
+    assert left_out(project) == dict.fromkeys(["metal", "rocm"], "kernel-backend-unused")
+
+
+def accepting(project, gaps, **axes):
+    return project.describe(matrix=matrix(**axes), kernels=[{"path": "demo", "accept_gaps": gaps}])
+
+
+def test_gaps_in_gpu_coverage_are_one_warning_until_accepted(project):
+    lists = {"a": ["8.0", "9.0"], "b": ["9.0a"]}
+    tables = (
+        table(name, "cuda", f"cuda-capabilities = {listed}") for name, listed in lists.items()
+    )
+    kernel(project, "cuda", TORCH + "".join(tables))
+    axes = {"gpu_arch": ["sm80", "sm90", "sm100", "sm120"], "cuda": ["12.6", "12.8", "12.9"]}
+    (problem,) = accepting(project, [], **axes).problems()
+    assert problem["detected"] == "demo has no code for sm100, sm120; sm80 from b"
+    assert "`accept_gaps: [sm80, sm100, sm120]`" in problem["suggestion"]
+    (problem,) = accepting(project, ["sm100", "sm120"], **axes).problems()
+    assert problem["rule"] == "kernel-gpu-partly-covered"
+    assert accepting(project, ["sm80", "sm100", "sm120"], **axes).rules() == []
+    assert accepting(project, "sm100", gpu_arch="sm100").rules(1) == ["kernel-gpu-not-covered"]
+    assert accepting(project, "H100").rules(2) == ["value-invalid"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ('[general.cuda]\nminver = "12.9"\n[torch-noarch]', "kernel-out-of-bounds"),
+        ('[torch-noarch]\ncuda_capabilities = ["9.0"]', "kernel-gpu-not-covered"),
+    ],
+)
+def test_the_bounds_of_a_noarch_kernel_count(project, text, rule):
+    kernel(project, "cuda", V4 + text).describe(matrix=matrix(), kernels="demo")
+    assert project.rules() == [rule]
+    found = project.run("select", "--gpu", "sm120", "--driver", "580", "--cpu", "avx512", "--json")
+    assert "kernel-demo-torch-cuda" not in found.stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "refused"),
+    [
+        ('cxx-flags = ["-mcmodel=large"]', True),
+        ('cuda-flags = ["-Xcompiler=-fopenmp,-mavx2"]', True),
+        ('cuda-flags = ["-Xcompiler", "-mavx2"]', True),
+        ('cuda-flags = ["-m64", "-maxrregcount=64"]', False),
+    ],
+)
+def test_check_tells_of_a_flag_that_costs_a_system_of_the_matrix(project, flags, refused):
+    axes = {"cpu_isa": ["avx2", "armv9"]}
+    assert cuda_kernel(project, flags, **axes).rules() == ["kernel-foreign-flag"] * refused
+    assert len(planned(project)) == 2 - refused
+    assert accepting(project, "aarch64-linux", **axes).rules() == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "header", "refused"),
+    [
+        ('cxx-flags = ["-std=c++14"]', "torch/all.h", True),
+        ('cxx-flags = ["-std=gnu++98"]', "ATen/ATen.h", True),
+        ('cxx-flags = ["-std=c++17"]', "torch/all.h", False),
+        ('cxx-flags = ["-std=c++14", "-std=c++20"]', "torch/all.h", False),
+        ('cuda-flags = ["-std=c++14"]', "torch/all.h", False),
+        ('cxx-flags = ["-std=c++14"]', "vector", False),
+        ('cxx-flags = ["-std=c++14"]', "torch/csrc/stable/library.h", False),
+    ],
+)
+def test_a_standard_below_torchs(project, flags, header, refused):
+    cuda_kernel(project, flags).write("demo/main.cpp", f"#include <{header}>")
+    assert project.rules(int(refused)) == ["kernel-cxx-standard"] * refused
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("torch-ext/demo/demo.py", ""),
+        ("main.cpp", '#include "torch-ext/registration.h"'),
+    ],
+)
+def test_recipe_1_is_told_what_it_breaks(project, path, text):
+    cuda_kernel(project).write("demo/main.cpp", '#include "registration.h"')
+    assert project.at_recipe(1).rules() == []
+    (problem,) = project.write(f"demo/{path}", text).problems()
+    assert (problem["rule"], problem["file"].endswith(path)) == ("kernel-needs-recipe", True)
+    assert "--upgrade-recipe" in problem["suggestion"]
+    assert project.at_recipe(2).rules() == []
+
+
+def test_a_new_setting_needs_recipe_2(project):
+    kernel(project.at_recipe(1), "cpu").describe(kernels=[{"path": "demo", "load_check": False}])
+    assert project.rules(2) == ["recipe-too-old"]
+
+
+def test_a_glob_takes_the_folders_with_a_build_toml(project):
+    kernel(project, "cpu cuda", name="aa", folder="k/aa").write("k/scripts/run.py", "")
+    kernel(kernel(project, "cpu", name="bb", folder="k/bb"), "cpu cuda", name="cc", folder="k/x/cc")
+
+    def names(*entries):
+        found = project.describe(kernels=list(entries)).variants()
+        return [name.removeprefix("kernel-").replace("-torch", "") for name in found]
+
+    assert names("k/*") == ["aa-cpu", "aa-cuda", "bb-cpu"]
+    assert names({"path": "k/**", "backends": "cuda"}) == ["aa-cuda", "cc-cuda"]
+    own = {"path": "k/aa", "backends": "cuda"}
+    assert names("k/*/build.toml", own, "k/b?") == ["aa-cuda", "bb-cpu"]
+    (problem,) = project.describe(matrix=matrix(), kernels="other/*").problems(2)
+    assert "no folder that it matches" in problem["constraint"]
+
+
 def remove(path):
     return lambda project: (project / path).unlink()
 

@@ -5,7 +5,8 @@ header, a dotted key, or an entry of an inline table.
 """
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from forage_gen.kernels.document import dotted
@@ -29,6 +30,42 @@ class Editor:
         self.text = text = outline.text
         self._outline = outline
         self._newline = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+        # In a part of a section, a header would take over the rest of that section.
+        self._takes_headers = True
+
+    def apart(self, parent: str, names: Iterable[str]) -> Iterator[tuple[str, "Editor"]]:
+        """Each of these tables below `parent`, with an editor for it. Iterate to the end.
+
+        An edit parses the text again, so a table whose lines stand together gets those alone.
+        """
+        lines = [node for node in self._outline.nodes if node.is_section or node.is_statement]
+        places = defaultdict(list)
+        for index, node in enumerate(lines):
+            places[node.path[:2]].append(index)
+        own = {name: places[parent, name] for name in names}
+        together = {n: (at[0], at[-1]) for n, at in own.items() if at and at[-1] - at[0] < len(at)}
+        pieces, done = [], 0
+        for name, (first, last) in sorted(together.items(), key=lambda item: item[1]):
+            before, start, end, after = self._surroundings(lines, first, last)
+            part = Editor(Outline(before + self.text[start:end] + after))
+            part._newline, part._takes_headers = self._newline, lines[first].is_section
+            yield name, part
+            pieces += [self.text[done:start], part.text.removeprefix(before).removesuffix(after)]
+            done = end
+        self._splice(0, done, "".join(pieces))
+        yield from ((name, self) for name in own if name not in together)
+
+    def _surroundings(self, lines: list[Node], first: int, last: int) -> tuple[str, int, int, str]:
+        """Where these lines start and end, and the headers that stand before and behind them."""
+        node, following = lines[first], lines[last + 1 : last + 2]
+        if node.is_section:
+            end = self._line_start(following[0].start) if following else len(self.text)
+            after = self.text[end : following[0].end] if following else ""
+            return "", self._line_start(node.start), end, after
+        section = node.parent or self._outline.root
+        before = self.text[section.start : section.end] + self._newline * bool(section.path)
+        start = self._next_line(lines[first - 1].end) if first else 0
+        return before, start, self._next_line(lines[last].end), ""
 
     def has(self, path: KeyPath) -> bool:
         return bool(self._outline.under(path))
@@ -57,10 +94,11 @@ class Editor:
         for path, new in (keys or {}).items():
             written = (node.key_at(len(path) - 1) for node in self._outline.under(path))
             changes += [(key, new) for key in written if key]
-        text = self.text
-        for place, new in sorted(changes, reverse=True):
-            text = text[: place.start] + new + text[place.stop :]
-        self._splice(0, len(self.text), text)
+        pieces, done = [], 0
+        for place, new in sorted(changes):
+            pieces += [self.text[done : place.start], new]
+            done = place.stop
+        self._splice(0, done, "".join(pieces))
 
     def move(self, path: KeyPath, table: KeyPath, name: str) -> None:
         """Move a key to another table, with the comments above and beside it."""
@@ -130,7 +168,9 @@ class Editor:
             self._add_behind((named or siblings)[-1], path, value)
         elif node:
             self._add_inline(node, node.value_start + 1, f"{dotted((name,))} = ", value)
-        elif (outer := self._entries(table[:-1])) and not _heads(table[:-1], outer[-1]):
+        elif (outer := self._entries(table[:-1])) and not (
+            self._takes_headers and _heads(table[:-1], outer[-1])
+        ):
             nearby = [node for node in outer if node.path[: len(near)] == near]
             self._add_behind((nearby or outer)[-1], path, value)
         else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from forage_gen.base.atomic import write_atomic
 from forage_gen.base.files import MAX_TEXT_BYTES, decode_utf8, encode_like, read_bytes
 from forage_gen.base.problems import ForageError, InputError, Location, Problem
+from forage_gen.catalog.kernel_builds import OWN_BACKENDS, load_kernel_facts
 from forage_gen.kernels import facts, upgrades
 from forage_gen.kernels.checks import no_backend, odd_versions
 from forage_gen.kernels.document import MIGRATION, in_file_order
@@ -77,7 +78,7 @@ def plan_migration(path: Path, to: Format = Format.V3, license: str | None = Non
         raise ForageError(refusals)
     text, about_edits = upgrades.upgrade(build, to)
     _verify(build, to, text)
-    notices = in_file_order([*about_edits, *notices])
+    notices = in_file_order([*about_edits, *notices, *_lost_variants(build, to)])
     return Migration(path, build.format, to, before, encode_like(text, before), tuple(notices))
 
 
@@ -89,6 +90,23 @@ def _license_kept(build: Build, license: str) -> Problem:
         constraint="--license only fills a gap",
         fix="Edit the file to change its licence.",
     )
+
+
+def _lost_variants(build: Build, target: Format) -> Iterator[Problem]:
+    readable = {n for builder in load_kernel_facts().builders.values() for n in builder.formats}
+    own = OWN_BACKENDS if build.framework.kind == "torch" else ()
+    compiled = (
+        b for b in build.backends if build.kernels_for(b) or build.framework.kind == "tvm-ffi"
+    )
+    if target.number not in readable and (lost := [b for b in compiled if b not in own]):
+        yield MIGRATION.warning(
+            "migrate-loses-variants",
+            build.locate("general", "backends"),
+            detected=f"as {target.label}, {build.name} gets no {', '.join(lost)} variants",
+            constraint="only upstream's builder compiles those, and no pinned one reads that",
+            fix=f"Use `--to {max(readable)}` to have them, or give the kernel an `upstream` with a "
+            "later revision in the matrix.",
+        )
 
 
 def _meaning(build: Build, target: Format) -> tuple[object, ...]:

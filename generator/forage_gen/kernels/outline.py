@@ -9,6 +9,7 @@ import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 KeyPath = tuple[str | int, ...]
 
@@ -84,8 +85,16 @@ class Outline:
         # Dotted keys imply tables that have no node.
         self.by_path = {node.path: node for node in self.nodes}
 
+    @cached_property
+    def _by_table(self) -> dict[KeyPath, list[Node]]:
+        groups: dict[KeyPath, list[Node]] = {}
+        for node in self.nodes:
+            groups.setdefault(node.path[:2], []).append(node)
+        return groups
+
     def under(self, path: KeyPath) -> list[Node]:
-        return [node for node in self.nodes if node.path[: len(path)] == path]
+        nodes = self._by_table.get(path[:2], ()) if len(path) > 1 else self.nodes
+        return [node for node in nodes if node.path[: len(path)] == path]
 
     def _take(self, pattern: re.Pattern[str]) -> slice:
         match = pattern.match(self.text, self._at)

@@ -103,8 +103,12 @@ class SourceTree:
         return [file for path in paths for file in self.below(path)]
 
     @cached_property
-    def _real_files(self) -> set[str]:
-        return {os.path.realpath(self.root / file) for file in self.files}
+    def _file_set(self) -> set[str]:
+        return set(self.files)
 
     def holds(self, path: str) -> bool:
-        return os.path.realpath(self.root / path) in self._real_files
+        """Whether the build sees this file, also where the way to it leads through a link."""
+        if path in self._file_set:
+            return True
+        real = os.path.relpath(os.path.realpath(self.root / path), os.path.realpath(self.root))
+        return real in self._file_set

@@ -32,34 +32,39 @@ def framework_in(build: Build, target: Format) -> FrameworkKind:
     return "torch-noarch" if kind == "none" or bare_torch else kind
 
 
+def _kernel_to_v2(editor: Editor, build: Build, id: str, target: Format) -> Iterator[Problem]:
+    tables = build.document.data["kernel"]
+    table = tables[id]
+    path = ("kernel", id)
+    language = table.get("language", "cuda")
+    if "language" in table:
+        tag = (*path, "language")
+        editor.respell({tag: V1_BACKENDS[language]}, keys={tag: "backend"})
+    else:
+        editor.add(path, "backend", TomlValue(quoted(V1_BACKENDS[language])), first=True)
+    if language == HIPIFY:
+        twin = ("kernel", rocm_id(id, tables))
+        editor.add(twin, "backend", TomlValue(quoted("rocm")), near=path)
+        for key in table:
+            if key == "rocm-archs":
+                editor.move((*path, key), twin, key)
+            elif key in ("src", "depends", "include"):
+                editor.add(twin, key, editor.copy((*path, key)))
+    used = {"cuda-capabilities": language != "metal", "rocm-archs": language == HIPIFY}
+    for key in (key for key in table if not used.get(key, True)):
+        editor.remove((*path, key))
+        yield MIGRATION.warning(
+            "migrate-unused-key",
+            build.locate(*path, key),
+            detected=f"`{dotted((*path, key))}` is dropped",
+            constraint=f"it had no effect on this kernel, and {target.label} refuses it there",
+            fix="If it was meant to apply, add a kernel table for that backend.",
+        )
+
+
 def _to_v2(editor: Editor, build: Build, target: Format) -> Iterator[Problem]:
-    tables = build.document.data.get("kernel", {})
-    for id, table in tables.items():
-        path = ("kernel", id)
-        language = table.get("language", "cuda")
-        if "language" in table:
-            tag = (*path, "language")
-            editor.respell({tag: V1_BACKENDS[language]}, keys={tag: "backend"})
-        else:
-            editor.add(path, "backend", TomlValue(quoted(V1_BACKENDS[language])), first=True)
-        if language == HIPIFY:
-            twin = ("kernel", rocm_id(id, tables))
-            editor.add(twin, "backend", TomlValue(quoted("rocm")), near=path)
-            for key in table:
-                if key == "rocm-archs":
-                    editor.move((*path, key), twin, key)
-                elif key in ("src", "depends", "include"):
-                    editor.add(twin, key, editor.copy((*path, key)))
-        used = {"cuda-capabilities": language != "metal", "rocm-archs": language == HIPIFY}
-        for key in (key for key in table if not used.get(key, True)):
-            editor.remove((*path, key))
-            yield MIGRATION.warning(
-                "migrate-unused-key",
-                build.locate(*path, key),
-                detected=f"`{dotted((*path, key))}` is dropped",
-                constraint=f"it had no effect on this kernel, and {target.label} refuses it there",
-                fix="If it was meant to apply, add a kernel table for that backend.",
-            )
+    for id, part in editor.apart("kernel", build.document.data.get("kernel", {})):
+        yield from _kernel_to_v2(part, build, id, target)
     if editor.has(("torch", "universal")):
         editor.move(("torch", "universal"), GENERAL, "universal")
         if not editor.has(("torch",)):

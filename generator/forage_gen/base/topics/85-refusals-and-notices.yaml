@@ -12,3 +12,4 @@ rules:
   migrate-default: [warning, "`version` was set to 1.", "Change it if the kernel is published under another version."]
   migrate-renamed: [warning, "The name's underscores became dashes.", "Keep the Python package's name, and check `general.hub.repo-id`."]
   migrate-license-kept: [warning, "The file's licence differs from `--license`, and stays.", "Edit the file to change its licence."]
+  migrate-loses-variants: [warning, "No pinned upstream builder reads the target, so the backends that only it compiles get no variants.", "Migrate to an earlier format, or give the kernel an `upstream` with a revision that reads it."]

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from forage_gen.base.nixlang import NixPath
 from forage_gen.compat.facts import Catalog, Pin
 from forage_gen.kernels import facts
+from forage_gen.plan.kernels.coverage import gpus_of, matrix_targets
 from forage_gen.plan.kernels.model import (
     KernelProject,
     KernelVariant,
     PlannedKernel,
     Upstream,
 )
-from forage_gen.plan.kernels.needs import unbuildable
-from forage_gen.plan.kernels.selection import loads_into
+from forage_gen.plan.kernels.selection import loads_into, uncovered
 from forage_gen.plan.packages import Row
 from forage_gen.plan.variants import Variant
 
@@ -46,14 +46,14 @@ def torches_for(
     built: KernelVariant, torches: Sequence[Variant], catalog: Catalog
 ) -> list[Variant]:
     """The matrix's torches that a variant of forage-gen's own was made for."""
-    return [
-        torch
-        for torch in torches
-        if torch.stack.with_torch
-        and loads_into(built, torch)
-        and built.slot.cuda in (None, torch.cell.cuda)
-        and not unbuildable([built.slot.project], torch, catalog)
-    ]
+
+    def serves(torch: Variant) -> bool:
+        if not loads_into(built, torch) or built.slot.cuda not in (None, torch.cell.cuda):
+            return False
+        gpus = gpus_of(matrix_targets([torch]))
+        return not gpus or len(uncovered(built, gpus, catalog)) < len(gpus)
+
+    return [torch for torch in torches if torch.stack.with_torch and serves(torch)]
 
 
 def own_variants(kernel: PlannedKernel) -> list[KernelVariant]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Machine
 from forage_gen.compat.names import find_version
@@ -41,8 +42,8 @@ def loads_into(kernel: KernelVariant, torch: Variant, backend: str | None = None
     return not (toolkit and cuda) or (toolkit.major == cuda.major and toolkit <= cuda)
 
 
-def _uncovered(kernel: KernelVariant, machine: Machine, catalog: Catalog) -> list[str]:
-    """The machine's GPUs that the variant has no code for."""
+def uncovered(kernel: KernelVariant, gpus: Iterable[Capability], catalog: Catalog) -> list[str]:
+    """Those of the GPUs that the variant has no code for."""
     if kernel.slot.backend != "cuda":
         return []
     if isinstance(kernel.recipe, Compiled):
@@ -56,7 +57,6 @@ def _uncovered(kernel: KernelVariant, machine: Machine, catalog: Catalog) -> lis
         if not listed or not all(listed):
             return []
         targets = tuple(target for table in listed for target in table or ())
-    gpus = sorted({sm for _, sm in machine.nvidia_gpus})
     return [str(sm) for sm in gpus if not best_for(sm, targets, catalog)]
 
 
@@ -64,7 +64,8 @@ def _choice(
     kernel: PlannedKernel, torch: Variant, machine: Machine, catalog: Catalog
 ) -> KernelChoice:
     loading = [variant for variant in kernel.variants if loads_into(variant, torch)]
-    lacking = {variant.name: _uncovered(variant, machine, catalog) for variant in loading}
+    present = sorted({sm for _, sm in machine.nvidia_gpus})
+    lacking = {variant.name: uncovered(variant, present, catalog) for variant in loading}
     serving = [name for name, gpus in lacking.items() if not gpus]
     if serving:
         reason = None
