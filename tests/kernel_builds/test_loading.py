@@ -219,6 +219,7 @@ def test_the_import_can_be_switched_off(project, by_flake):
     assert "Python is not loaded" in nix.build(project.flake("kernel-demo-torch-cpu")).log
 
 
+FIXED_LIBRARY = '#include <torch/library.h>\nTORCH_LIBRARY(mine, m) { m.def("f() -> ()"); }\n'
 REGISTER = "REGISTER_EXTENSION(TORCH_EXTENSION_NAME)"
 
 
@@ -238,7 +239,7 @@ def test_the_registration_header_is_also_where_upstream_writes_it(project, load)
     [
         ("", "lacks `REGISTER_EXTENSION"),
         (
-            f'#include <torch/library.h>\nTORCH_LIBRARY(mine, m) {{ m.def("f() -> ()"); }}\n{REGISTER}',
+            FIXED_LIBRARY + REGISTER,
             "mine::f would clash",
         ),
     ],

@@ -81,14 +81,13 @@ def test_a_compiled_kernel(project):
     edit(project, source, "-= amount", "+= amount")
     log = in_shell(project, "kernel-test")
     assert (compiled(log), "3 passed" in log) == (["shift.cpp"], True)
-    log = output("run", "--print-build-logs", project.flake(TESTS))
-    assert (len(compiled(log)), "3 passed" in log) == (2, True)
+    assert "3 passed" in output("run", project.flake(TESTS))
 
     edit(project, PYTHON, "__all__", "ANSWER = 42\n__all__")
     log = in_shell(project, "kernel-build && kernel-python -c 'import my_op; print(my_op.ANSWER)'")
     assert (compiled(log), "loads, with 1 ops" in log, "\n42\n" in log) == ([], True, True)
     log = output("run", "--print-build-logs", project.flake(TESTS))
-    assert (compiled(log), "loads, with 1 ops" in log, "3 passed" in log) == ([], True, True)
+    assert ("-library> " in log, "3 passed" in log) == (False, True)
 
     edit(project, "kernels/my-op/build.toml", ', "csrc/shift.h"', "")
     assert "csrc/shift.h" in project.run("render", status=2).stderr

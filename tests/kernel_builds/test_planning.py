@@ -295,7 +295,7 @@ def test_gaps_in_gpu_coverage_are_one_warning_until_accepted(project):
     assert problem["rule"] == "kernel-gpu-partly-covered"
     assert accepting(project, ["sm80", "sm100", "sm120"], **axes).rules() == []
     assert accepting(project, "sm100", gpu_arch="sm100").rules(1) == ["kernel-gpu-not-covered"]
-    assert accepting(project, "H100").rules(2) == ["value-invalid"]
+    assert accepting(project, "H100", gpu_arch="sm90").rules(2) == ["value-invalid"]
 
 
 @pytest.mark.parametrize(
