@@ -3,6 +3,7 @@
 import pytest
 
 from forage_gen.plan.kernels.needs import kernel_minutes, unbuildable
+from forage_gen.plan.kernels.selection import loads_into
 from forage_gen.project.lock import load_plan
 from kernel_builds.samples import TORCH, V4, kernel, left_out, table
 from support.project import matrix
@@ -76,3 +77,26 @@ def test_minutes_grow_with_files_targets_and_cutlass(project):
 
     assert minutes(1) == minutes(2) < minutes(64) < minutes(64, ["sm80", "sm90"])
     assert minutes(64) < minutes(64, depends='"cutlass_4_0"')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        V4 + '[torch-noarch]\nrocm_archs = ["gfx942"]',
+        TORCH + table("a", "rocm", 'rocm-archs = ["gfx942"]'),
+    ],
+)
+def test_amd_gpus_that_a_kernel_does_not_list(project, text):
+    axes = matrix(gpu_arch=["gfx942", "gfx1100"], cuda=None)
+    plan = load_plan(kernel(project, "rocm", text).describe(matrix=axes, kernels="demo").root)
+    (planned,) = plan.kernels
+    ruled_out = [v for v in plan.variants if unbuildable([planned.project], v, plan.catalog)]
+    assert [str(variant.cell.gpu_arch) for variant in ruled_out] == ["gfx1100"]
+    assert [p.detected for p in plan.warnings if p.component == "kernels"] == [
+        "demo has no code for gfx1100"
+    ]
+    loading = [v.slot.folder for v in planned.variants if loads_into(v, plan.variants[0])]
+    assert loading in (
+        ["torch-rocm"],
+        ["torch29-cxx11-rocm63-x86_64-linux", "torch29-cxx11-rocm64-x86_64-linux"],
+    )

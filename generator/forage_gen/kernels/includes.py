@@ -25,7 +25,7 @@ _DIRECTIVE = re.compile(
 )
 
 
-class Include(NamedTuple):
+class IncludeLine(NamedTuple):
     """An `#include` line. It is `certain` if no `#if` stands over it, or over the way to it."""
 
     name: str
@@ -35,7 +35,7 @@ class Include(NamedTuple):
     certain: bool
 
 
-def _includes(root: Path, file: str) -> Iterator[Include]:
+def _includes(root: Path, file: str) -> Iterator[IncludeLine]:
     try:
         text = read_text(root / file, lenient=True)
     except InputError:
@@ -46,7 +46,7 @@ def _includes(root: Path, file: str) -> Iterator[Include]:
     for match in _DIRECTIVE.finditer(text):
         line, at = line + text.count("\n", at, match.start()), match.start()
         if match["name"]:
-            yield Include(match["name"], match["mark"] == '"', file, line, not any(conditions))
+            yield IncludeLine(match["name"], match["mark"] == '"', file, line, not any(conditions))
         elif match["closes"]:
             del conditions[-1:]
         else:
@@ -56,7 +56,7 @@ def _includes(root: Path, file: str) -> Iterator[Include]:
 class IncludeGraph:
     def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
-        self._lines: dict[str, list[Include]] = {}
+        self._lines: dict[str, list[IncludeLine]] = {}
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
@@ -72,7 +72,7 @@ class IncludeGraph:
     def sources(self, owner: Binding | Kernel) -> list[str]:
         return list(filter(is_compiled, self._tree.expanded(owner.src)))
 
-    def outside(self, sources: Sequence[str]) -> Iterator[tuple[Include, list[str]]]:
+    def outside(self, sources: Sequence[str]) -> Iterator[tuple[IncludeLine, list[str]]]:
         """What these sources include that is no file of the build, and where it is looked for."""
         waiting = [(source, tuple(self._folders[source]), True) for source in sources]
         seen = set(waiting)
@@ -110,7 +110,7 @@ def check_includes(tree: SourceTree, backends: Collection[str]) -> Iterator[Prob
     owners: list[Binding | Kernel] = [build.framework, *kernels] if kernels else []
     # A dependency such as CUTLASS may supply a header that the kernel also has a copy of.
     supplied = any(name != "torch" for kernel in kernels for name in kernel.depends)
-    unlisted: dict[str, tuple[bool, Include]] = {}
+    unlisted: dict[str, tuple[bool, IncludeLine]] = {}
     for include, places in graph.outside([s for owner in owners for s in graph.sources(owner)]):
         on_disk = (p for p in places if graph.exists(p) and is_inside(tree.root, tree.root / p))
         header = next(on_disk, None)

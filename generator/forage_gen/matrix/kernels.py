@@ -20,7 +20,7 @@ from forage_gen.matrix.spec import KernelEntry, UpstreamOptions
 _MANIFEST = "build.toml"
 _BUILDERS = ("forage", "upstream")
 _VARIANT = r"[a-z][a-z0-9_-]*"
-_GAP = r"sm[0-9]{2,3}|[0-9]+\.[0-9]+|(aarch64|x86_64)-(darwin|linux)"
+_GAP = r"sm[0-9]{2,3}|gfx[0-9a-f]+|[0-9]+\.[0-9]+|(aarch64|x86_64)-(darwin|linux)"
 _UPSTREAM_KEYS = {
     "repo": Key("The builder's repository on GitHub. Needs `rev` and `nar_hash`.", Scalar(REPO)),
     "rev": Key("The builder's commit.", Scalar(REV)),
@@ -37,7 +37,8 @@ _KERNEL_KEYS = {
     "builder": Key("Who builds it: forage-gen, or Hugging Face.", Scalar(choices=_BUILDERS)),
     "upstream": Key("Settings for Hugging Face's builder.", Fields(_UPSTREAM_KEYS)),
     "accept_gaps": Key(
-        "The SMs, systems and versions that it may lack without a warning.", Many(Scalar(_GAP))
+        "The SMs, gfx targets, systems and versions that it may lack without a warning.",
+        Many(Scalar(_GAP)),
     ),
     "submodules": Key("It is in a Git submodule, and is built with `?submodules=1`.", BOOLEAN),
     "load_check": Key("Whether each build ends by importing it.", BOOLEAN, recipe=2),
@@ -51,7 +52,9 @@ _variant = matching(
     _VARIANT, "it is not a variant name", "Write it as the builder's own folder name."
 )
 _gap = matching(
-    _GAP, "it is no SM, system or version", "Write it as in `sm100`, `aarch64-linux` or `12.6`."
+    _GAP,
+    "it is no SM, gfx target, system or version",
+    "Write it as in `sm100`, `aarch64-linux` or `12.6`.",
 )
 _package = matching(
     r"[A-Za-z_][A-Za-z0-9_-]*", "it is no name in nixpkgs' Python set", "Write it as in `einops`."

@@ -1,6 +1,6 @@
-"""Which GPUs a kernel's CUDA tables are compiled for, and which they leave without code."""
+"""Which GPUs a kernel's tables are compiled for, and which they leave without code."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from forage_gen.base.problems import Problem
 from forage_gen.compat.capability import Capability
@@ -66,6 +66,16 @@ def noarch_gaps(build: Build, gpus: Iterable[Capability], catalog: Catalog) -> l
     return [GpuGap(gpu, (), True) for gpu in gpus if listed and not best_for(gpu, listed, catalog)]
 
 
+def rocm_gaps(build: Build, targets: Iterable[str]) -> Iterator[GpuGap]:
+    """Those of the gfx targets that a kernel's lists of ROCm archs leave out."""
+    kernels = build.kernels_for("rocm")
+    for gfx in sorted(set(targets)):
+        if lacking := tuple(k.id for k in kernels if gfx not in (k.rocm_archs or [gfx])):
+            yield GpuGap(gfx, lacking, len(lacking) == len(kernels))
+        elif gfx not in (build.framework.rocm_archs or [gfx]):
+            yield GpuGap(gfx, (), True)
+
+
 def _beyond_toolkit(slot: Slot, kernel: Kernel) -> Problem:
     listed = ", ".join(map(spelled, merged(kernel.cuda_targets or ()))) or "none"
     return kernel_warning(
@@ -77,28 +87,38 @@ def _beyond_toolkit(slot: Slot, kernel: Kernel) -> Problem:
     ).at(slot.project.build.locate("kernel", kernel.id, "cuda-capabilities"))
 
 
+def _listing(build: Build, gap: GpuGap) -> tuple[tuple[str, ...], list[str]]:
+    """The key that would close a gap, and all that the kernel lists for that vendor."""
+    framework = build.framework
+    if isinstance(gap.gpu, str):
+        key, lists = "rocm-archs", [framework.rocm_archs, *(k.rocm_archs for k in build.kernels)]
+        listed = sorted({arch for archs in lists for arch in archs or ()})
+    else:
+        own = (target for kernel in build.kernels for target in kernel.cuda_targets or ())
+        key, listed = (
+            "cuda-capabilities",
+            list(map(spelled, merged((*framework.cuda_targets, *own)))),
+        )
+    if gap.tables:
+        return ("kernel", gap.tables[0], key), listed
+    return (framework.kind, key.replace("-", "_")), listed
+
+
 def gap_warning(build: Build, gaps: Collection[GpuGap]) -> Problem:
     """The one warning for all of a kernel's gaps."""
-    gpus = sorted({gap.gpu for gap in gaps})
+    gaps = sorted(gaps, key=lambda gap: (isinstance(gap.gpu, str), gap.gpu))
+    gpus = list(dict.fromkeys(gap.gpu for gap in gaps))
     without = [gpu for gpu in gpus if any(gap.whole for gap in gaps if gap.gpu == gpu)]
     parts = [", ".join(map(str, without))] if without else []
     for gpu in (gpu for gpu in gpus if gpu not in without):
         tables = dict.fromkeys(table for gap in gaps if gap.gpu == gpu for table in gap.tables)
         parts.append(f"{gpu} from {', '.join(tables)}")
-    first = min(gaps, key=lambda gap: (not gap.whole, gap.gpu))
-    place: tuple[str, ...]
-    if first.tables:
-        place = ("kernel", first.tables[0], "cuda-capabilities")
-        targets = [t for kernel in build.kernels_for("cuda") for t in kernel.cuda_targets or ()]
-    else:
-        place, targets = (
-            (build.framework.kind, "cuda_capabilities"),
-            [*build.framework.cuda_targets],
-        )
+    first = min(gaps, key=lambda gap: not gap.whole)
+    place, listed = _listing(build, first)
     return kernel_warning(
         NOT_COVERED if without else "kernel-gpu-partly-covered",
         detected=f"{build.name} has no code for {'; '.join(parts)}",
-        constraint=f"its capabilities are {', '.join(map(spelled, merged(targets)))}"
+        constraint=f"it lists only {', '.join(listed)}"
         if without
         else "other tables serve those GPUs, but the ops of these fail there",
         fix=f"Add to `{place[-1]}` if the code supports that. If the gap is meant, write "

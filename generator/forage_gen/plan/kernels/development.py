@@ -50,8 +50,9 @@ def torches_for(
     def serves(torch: Variant) -> bool:
         if not loads_into(built, torch) or built.slot.cuda not in (None, torch.cell.cuda):
             return False
-        gpus = gpus_of(matrix_targets([torch]))
-        return not gpus or len(uncovered(built, gpus, catalog)) < len(gpus)
+        sms, gfx = gpus_of(matrix_targets([torch])), torch.cell.gpu_arch.gfx
+        lacking = uncovered(built, sms, gfx, catalog)
+        return not lacking or len(lacking) < len(sms) + len(gfx)
 
     return [torch for torch in torches if torch.stack.with_torch and serves(torch)]
 

@@ -151,9 +151,9 @@ class PlannedKernel:
 
 
 class GpuGap(NamedTuple):
-    """A GPU of the matrix that these tables have no code for. If `whole`, none has."""
+    """An SM or a gfx target that these tables have no code for. If `whole`, none has."""
 
-    gpu: Capability
+    gpu: Capability | str
     tables: tuple[str, ...]
     whole: bool
 

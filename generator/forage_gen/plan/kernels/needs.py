@@ -14,6 +14,7 @@ from forage_gen.plan.kernels.coverage import (
     gpus_of,
     matrix_targets,
     noarch_gaps,
+    rocm_gaps,
 )
 from forage_gen.plan.kernels.model import (
     Compiled,
@@ -46,10 +47,11 @@ def _gaps(slot: Slot, wanted: tuple[CudaTarget, ...], catalog: Catalog) -> Probl
     return found if isinstance(found, Problem) else found[1]
 
 
-def _reason(slot: Slot, wanted: tuple[CudaTarget, ...], catalog: Catalog) -> Problem | None:
-    found = _gaps(slot, wanted, catalog)
+def _reason(slot: Slot, variant: Variant, catalog: Catalog) -> Problem | None:
+    found = _gaps(slot, matrix_targets([variant]), catalog)
     if isinstance(found, Problem):
         return found
+    found += rocm_gaps(slot.project.build, variant.cell.gpu_arch.gfx)
     accepted = slot.project.entry.accepted_gaps
     whole = [gap for gap in found if gap.whole and str(gap.gpu) not in accepted]
     return gap_warning(slot.project.build, whole) if whole else None
@@ -63,13 +65,16 @@ def unbuildable(
     There is at most one warning for each kernel. A GPU counts if it gets no code at all,
     and the user has not accepted that.
     """
-    backend, wanted = variant.cell.backend.kernel_backend, matrix_targets([variant])
+    backend, devices = (
+        variant.cell.backend.kernel_backend,
+        [cell.gpu_arch for cell in variant.cells],
+    )
     place = (variant.system, variant.source.line, variant.cell.cuda)
     found = []
     for project in (project for project in projects if backend in project.backends):
-        key = (backend, *place, wanted)
+        key = (*place, *devices)
         if key not in project.verdicts:
-            project.verdicts[key] = _reason(Slot(project, backend, None, *place), wanted, catalog)
+            project.verdicts[key] = _reason(Slot(project, backend, None, *place), variant, catalog)
         found.append(project.verdicts[key])
     return tuple(filter(None, found))
 

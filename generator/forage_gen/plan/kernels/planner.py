@@ -6,7 +6,13 @@ from dataclasses import replace
 from forage_gen.base.problems import Problem
 from forage_gen.catalog.kernel_builds import OWN_BACKENDS
 from forage_gen.plan.kernels.compiled import NEEDS_MATRIX, cpu_variants, cuda_variants
-from forage_gen.plan.kernels.coverage import gap_warning, gpus_of, matrix_targets, noarch_gaps
+from forage_gen.plan.kernels.coverage import (
+    gap_warning,
+    gpus_of,
+    matrix_targets,
+    noarch_gaps,
+    rocm_gaps,
+)
 from forage_gen.plan.kernels.model import (
     Context,
     GpuGap,
@@ -135,6 +141,8 @@ def plan_kernel(project: KernelProject, context: Context) -> tuple[PlannedKernel
     gaps = [item for item in found if isinstance(item, GpuGap)]
 
     built = {variant.slot.backend for variant in variants}
+    if "rocm" in built:
+        gaps += rocm_gaps(project.build, (t for v in context.variants for t in v.cell.gpu_arch.gfx))
     lost = [item for item in left_out if item.slot.backend not in built]
     # The variants that serve none of their GPUs are told of once, with the other gaps.
     for_gpus = [item for item in lost if "gpu_arch" in item.problem.about]

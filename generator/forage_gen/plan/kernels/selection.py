@@ -9,12 +9,13 @@ from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Machine
 from forage_gen.compat.names import find_version
+from forage_gen.plan.kernels.coverage import rocm_gaps
 from forage_gen.plan.kernels.model import Compiled, KernelVariant, PlannedKernel, best_for
 from forage_gen.plan.kernels.obstacles import out_of_bounds
 from forage_gen.plan.variants import Variant
 
 _TORCH = re.compile(r"torch(-stable-abi)?([0-9]+)-")
-_TOOLKIT = re.compile(r"-cu([0-9]+)-")
+_TOOLKIT = re.compile(r"-(cu|rocm)([0-9]+)-")
 
 
 class KernelChoice(NamedTuple):
@@ -38,12 +39,17 @@ def loads_into(kernel: KernelVariant, torch: Variant, backend: str | None = None
         if version > ours or (version != ours and not match[1]):
             return False
     match = _TOOLKIT.search(folder)
-    toolkit, cuda = find_version(match[1], "", 2) if match else None, torch.cell.cuda
-    return not (toolkit and cuda) or (toolkit.major == cuda.major and toolkit <= cuda)
+    toolkit = find_version(match[2], "", 2 if match[1] == "cu" else 1) if match else None
+    has = torch.cell.toolkit
+    return not (toolkit and has) or (toolkit.major == has.major and toolkit <= has)
 
 
-def uncovered(kernel: KernelVariant, gpus: Iterable[Capability], catalog: Catalog) -> list[str]:
-    """Those of the GPUs that the variant has no code for."""
+def uncovered(
+    kernel: KernelVariant, gpus: Iterable[Capability], gfx: Iterable[str], catalog: Catalog
+) -> list[str]:
+    """Those of these SMs and gfx targets that the variant has no code for."""
+    if kernel.slot.backend == "rocm":
+        return [str(gap.gpu) for gap in rocm_gaps(kernel.slot.project.build, gfx) if gap.whole]
     if kernel.slot.backend != "cuda":
         return []
     if isinstance(kernel.recipe, Compiled):
@@ -65,7 +71,8 @@ def _choice(
 ) -> KernelChoice:
     loading = [variant for variant in kernel.variants if loads_into(variant, torch)]
     present = sorted({sm for _, sm in machine.nvidia_gpus})
-    lacking = {variant.name: uncovered(variant, present, catalog) for variant in loading}
+    gfx = [target for _, target in machine.amd_gpus]
+    lacking = {variant.name: uncovered(variant, present, gfx, catalog) for variant in loading}
     serving = [name for name, gpus in lacking.items() if not gpus]
     if serving:
         reason = None
@@ -73,8 +80,7 @@ def _choice(
         fewest = min(lacking.values(), key=len)
         reason = f"it has no code for {', '.join(fewest)}"
     else:
-        cuda = torch.cell.cuda
-        device = f"CUDA {cuda}" if cuda else torch.cell.backend.kernel_backend
+        device = torch.cell.toolkit_name or torch.cell.backend.kernel_backend
         reason = f"it has no variant for torch {torch.source.line}, {device}, {torch.system}"
     return KernelChoice(kernel.project.build.name, serving, reason)
 
