@@ -38,11 +38,11 @@ let
       inherit hash;
     };
 
-  # The command that makes the current folder a CMake project.
-  configure = namespace: ''
+  # The command that makes the current folder a CMake project, for ops in this namespace.
+  configure = ops: ''
     ${python.interpreter} ${./kernel/configure.py} \
       ${builtins.toFile "compilation.json" (builtins.toJSON compilation)} \
-      --namespace ${lib.escapeShellArg namespace} --backend ${backend} \
+      --namespace ${lib.escapeShellArg ops} --backend ${backend} \
       --project ${./kernel/CMakeLists.txt} --header ${./kernel/registration.h} \
       --torch-dev ${torch.dev or inWheel} --torch-lib ${torch.lib or inWheel} \
       --cutlass ${toString (map cutlassSource (compilation.cutlass or [ ]))}

@@ -14,7 +14,6 @@ let
   inherit (settings) variant;
 
   python = import ./kernel-pytest.nix { inherit host kernel pythonPackages; };
-  shortHash = text: builtins.substring 0 12 (builtins.hashString "sha256" text);
 
   namespace = "_${kernel.module}_${settings.backend}_dev";
   ownSettings = settings // {
@@ -27,7 +26,8 @@ let
   run = script: "${python.program} -B ${script}";
 
   # CMake keeps the compilers that it first found.
-  objects = "$work/objects-${shortHash (toString (compiler.tools.nativeBuildInputs ++ [ compiler.stdenv.cc ]))}";
+  compilers = toString (compiler.tools.nativeBuildInputs ++ [ compiler.stdenv.cc ]);
+  objects = "$work/objects-${builtins.substring 0 12 (builtins.hashString "sha256" compilers)}";
   compile = ''
     (
       cd "$work/source"

@@ -43,14 +43,15 @@ let
     in
     start >= 0 && substring start (stringLength file) file == ".${suffix}";
 
-  # A flake's copy of a Git repository has no ignored files. In a work tree, render has told them apart.
+  # A flake's copy of a Git repository has no ignored files. In a work tree, render has listed
+  # the others.
   inWorkTree =
     folder:
     toString folder != builtins.storeDir
     && (builtins.pathExists (folder + "/.git") || (folder != /. && inWorkTree (dirOf folder)));
   found = setOf kernel.found;
   notIgnored =
-    if kernel ? found && inWorkTree kernel.root then filter (file: found ? ${file}) else files: files;
+    if kernel ? found && inWorkTree kernel.root then filter (file: found ? ${file}) else all: all;
 
   listed = concatMap (
     path:

@@ -39,7 +39,9 @@ let
         inherit host kernel;
         inherit (built.forage) pythonPackages;
       };
-      site = pkgs.linkFarm "${name}-site" { ${kernel.module} = "${built}/build/${built.forage.variant}"; };
+      site = pkgs.linkFarm "${name}-site" {
+        ${kernel.module} = "${built}/build/${built.forage.variant}";
+      };
     in
     pkgs.writeShellScriptBin name ''
       set -e

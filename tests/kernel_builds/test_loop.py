@@ -85,7 +85,7 @@ def test_a_compiled_kernel(project):
 
     edit(project, PYTHON, "__all__", "ANSWER = 42\n__all__")
     log = in_shell(project, "kernel-build && kernel-python -c 'import my_op; print(my_op.ANSWER)'")
-    assert (compiled(log), "loads, with 1 ops" in log, "\n42\n" in log) == ([], True, True)
+    assert (compiled(log), "loads (ops: 1)" in log, "\n42\n" in log) == ([], True, True)
     log = output("run", "--print-build-logs", project.flake(TESTS))
     assert ("-library> " in log, "3 passed" in log) == (False, True)
 

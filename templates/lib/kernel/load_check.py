@@ -19,7 +19,8 @@ VARIANT = Path(sys.argv[2], "build", SETTINGS["variant"])
 LACKING = [*sys.argv[3:], *(other["repo-id"] for other in SETTINGS["kernelDepends"])]
 
 ABOUT_A_DEVICE = re.compile(
-    r"cuda|nvidia|nvml|triton|rocm|hip|[gxnt]pu(?!t)|mps|metal|neuron|nki|xla|jax|driver|device",
+    r"cuda|nvidia|nvml|triton|rocm|metal|neuron|driver|device"
+    r"|(?<![a-z0-9])(hip|[gntx]pus?|mps|nki|xla|jax)(?![a-z0-9])",
     re.IGNORECASE,
 )
 
@@ -67,7 +68,7 @@ def has_device() -> bool:
     return backend == "cpu" or bool(toolkit and torch.cuda.is_available())
 
 
-def own_fault(failure: Exception) -> str | None:
+def own_fault(failure: BaseException) -> str | None:
     """The advice for a failure that would be the same on every machine."""
     missing = (isinstance(failure, ImportError) and failure.name) or ""
     if missing.partition(".")[0] == SETTINGS["module"] and SETTINGS["module"] not in LACKING:
@@ -81,7 +82,7 @@ def own_fault(failure: Exception) -> str | None:
     return "Correct that line." if isinstance(failure, (SyntaxError, NameError)) else None
 
 
-def excuse(failure: Exception) -> str | None:
+def excuse(failure: BaseException) -> str | None:
     """What this machine lacks, if that may be the cause."""
     if LACKING and (isinstance(failure, ImportError) or "get_kernel_dep" in str(failure)):
         return ", ".join(LACKING)
@@ -100,7 +101,7 @@ def load_package() -> bool:
     sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
-    except Exception as failure:
+    except (Exception, SystemExit) as failure:
         traceback.print_exc()
         cause = f"{type(failure).__name__}: {failure}"
         if advice := own_fault(failure):
@@ -129,7 +130,7 @@ def main() -> None:
         if strays := sorted(op for op in ops if not op.startswith(f"{SETTINGS['namespace']}::")):
             fail(f"{', '.join(strays)} would clash with another build of it. {advice}")
     if loaded:
-        sys.stderr.write(f"forage-gen: the kernel loads, with {len(compiled | defined)} ops\n")
+        sys.stderr.write(f"forage-gen: the kernel loads (ops: {len(compiled | defined)})\n")
 
 
 if __name__ == "__main__":
