@@ -17,9 +17,8 @@ let
     nixpkgsSrc = if nixpkgsSrc != null then nixpkgsSrc else nixpkgsSrcs.${pin.name} or null;
   };
 
-  loadWhere =
-    keep:
-    map (import ./load.nix { inherit nixpkgsSrc nixpkgsSrcs system; }) (builtins.filter keep variants);
+  load = import ./load.nix { inherit nixpkgsSrc nixpkgsSrcs system; };
+  loadWhere = keep: map load (builtins.filter keep variants);
   members = loadWhere (variant: builtins.elem system variant.systems);
 
   shell =
@@ -27,7 +26,7 @@ let
       (builtins.head (loadWhere (variant: variant.file == shells.${system}))).forage.shell
     else
       host.pkgs.mkShellNoCC {
-        shellHook = ''echo "Only upstream's builder builds ${name} for ${system}. Use its shells." >&2'';
+        shellHook = ''echo "Only upstream's builder has a shell for ${name} here." >&2'';
       };
 
   package =

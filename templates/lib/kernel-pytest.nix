@@ -18,6 +18,7 @@ python
     ${lib.optionalString (python.lacking != [ ]) ''
       echo "forage-gen: ${host.pin.name} cannot supply ${toString python.lacking}" >&2
     ''}
-    exec ${python.program} -B ${./kernel-dev/run_tests.py} ${kernel.module} ${lib.escapeShellArg repoId} "$@"
+    exec ${python.program} -B ${./kernel-dev/run_tests.py} \
+      ${kernel.module} ${lib.escapeShellArg repoId} "$@"
   '';
 }

@@ -7,7 +7,8 @@ let
   isOffered = name: set ? ${name} && (builtins.tryEval set.${name}.drvPath).success;
   offered = builtins.partition isOffered packages;
 
-  environment = host.python.withPackages (_: map (name: set.${name}) ([ "torch" ] ++ offered.right));
+  modules = map (name: set.${name}) offered.right;
+  environment = host.python.withPackages (_: [ set.torch ] ++ modules);
 in
 {
   inherit environment;

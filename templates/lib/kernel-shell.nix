@@ -76,7 +76,7 @@ mkShell (
     ];
     shellHook = ''
       ${host.startup or ""}
-      echo "${kernel.name}, ${variant}: kernel-build, kernel-test and kernel-python use your edits." >&2
+      echo "${variant}: run kernel-build, kernel-test or kernel-python after an edit." >&2
     '';
   }
 )

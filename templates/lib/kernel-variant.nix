@@ -59,6 +59,9 @@ let
   namespace = compiler.namespace or id;
 
   assemble = "${host.python.interpreter} ${./kernel/assemble.py}";
+
+  # As a link, so that whoever keeps this build also keeps the library for the next.
+  addLibrary = ''ln -s ${compiler.library}/lib/* "$out/build/${variant}"'';
 in
 pkgs.stdenvNoCC.mkDerivation {
   inherit name src;
@@ -74,7 +77,7 @@ pkgs.stdenvNoCC.mkDerivation {
   installPhase = ''
     runHook preInstall
     ${assemble} layout "$kernelSettings" "$src" "$out"
-    ${lib.optionalString settings.compiled ''ln -s ${compiler.library}/lib/* "$out/build/${variant}"''}
+    ${lib.optionalString settings.compiled addLibrary}
     runHook postInstall
   '';
 
@@ -87,7 +90,8 @@ pkgs.stdenvNoCC.mkDerivation {
     ${assemble} metadata "$kernelSettings" "$src" "$out"
   '';
   loadCheckPhase = ''
-    HOME=$TMPDIR ${python.program} -B ${./kernel/load_check.py} "$kernelSettings" "$out" ${toString python.lacking}
+    HOME=$TMPDIR ${python.program} -B ${./kernel/load_check.py} \
+      "$kernelSettings" "$out" ${toString python.lacking}
   '';
 
   passthru.forage = settings // {
