@@ -61,7 +61,7 @@ let
   step = torch: program: ''
     echo "forage-gen: testing ${kernel.name} on ${torch}"
     if ${lib.getExe program} "$@"; then
-      results+=("passed on ${torch}")
+      results+=("no test failed on ${torch}")
     else
       results+=("FAILED on ${torch}")
       status=1
@@ -71,7 +71,7 @@ let
   all = pkgs.writeShellScriptBin name ''
     results=() status=0
     ${lib.concatStrings (lib.mapAttrsToList step on)}
-    printf 'forage-gen: ${kernel.name} %s\n' "''${results[@]}"
+    printf 'forage-gen: ${kernel.name}: %s\n' "''${results[@]}"
     exit "$status"
   '';
 

@@ -64,7 +64,7 @@ def test_a_noarch_kernel(project):
     edit(project, PYTHON, "values + amount", "values + 2 * amount")
     assert "1 passed, 3 deselected" in in_shell(project, "kernel-test -k hub")
     ran = output("run", project.flake(TESTS), "--", "-k", "hub")
-    assert "my-op passed on pytorch-python313-cpu-baseline-prebuilt" in ran
+    assert "my-op: no test failed on pytorch-python313-cpu-baseline-prebuilt" in ran
 
 
 @pytest.mark.slow

@@ -5,27 +5,34 @@ The build is on PYTHONPATH as MODULE. Tests that ask `kernels` for REPO_ID get i
 Hub's. $LOCAL_KERNELS would do that only in newer releases than nixpkgs has.
 """
 
-import contextlib
 import importlib
 import os
 import sys
+from typing import Any
 
 import pytest
 
 module, repo_id, *arguments = sys.argv[1:]
 
-with contextlib.suppress(ImportError):
-    import kernels
 
-    from_hub = kernels.get_kernel
+class LocalBuild:
+    # After pytest's own plugins, which must come before what `kernels` imports.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        try:
+            import kernels
+        except ImportError:
+            return
+        from_hub = kernels.get_kernel
 
-    def get_kernel(*given, **named):
-        if (given[0] if given else named.get("repo_id")) == repo_id:
-            return importlib.import_module(module)
-        return from_hub(*given, **named)
+        def get_kernel(*given: Any, **named: Any) -> Any:
+            if (given[0] if given else named.get("repo_id")) == repo_id:
+                return importlib.import_module(module)
+            return from_hub(*given, **named)
 
-    kernels.get_kernel = get_kernel
+        kernels.get_kernel = get_kernel
+
 
 sys.path.append(os.getcwd())
 options = ["--rootdir=.", "-o", "testpaths=tests", "-p", "no:cacheprovider"]
-sys.exit(pytest.main([*options, *arguments]))
+sys.exit(pytest.main([*options, *arguments], plugins=[LocalBuild()]))

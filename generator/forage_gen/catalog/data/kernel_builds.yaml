@@ -50,16 +50,19 @@ builder_arguments:
 # What compiling takes. A variant's time is that of its files spread over `cores`, and at least
 # that of its longest file.
 #
-#   seconds           one file for one target: C++, GPU code, and GPU code that uses CUTLASS
+#   seconds           one file for one target: C++, GPU code, and GPU code that uses CUTLASS.
+#                     The last is half and twice the one file that was measured.
 #   upstream_targets  how many targets upstream's builder compiles a table for that lists none
 cost:
-  seconds: {cpp: [5, 60], gpu: [20, 120], cutlass: [60, 400]}
+  seconds: {cpp: [2, 23], gpu: [13, 71], cutlass: [112, 448]}
   noarch_minutes: [0, 1]
   upstream_targets: 10
   cores: 16
   cutlass_job_memory_gb: 6
-  inferred: [seconds, cores]
+  inferred: [noarch_minutes, cores]
   source:
+    - "measured: processor time of g++ 12.2 and nvcc 13.0 at -O3 for sm80 with torch 2.13, on two
+      C++ files, three CUDA files and flash-attn2's flash_fwd_hdim64_fp16_sm80.cu"
     - "huggingface/kernels@8ac69fc kernel-builder/src/pyproject/templates/torch/preamble.cmake"
     - "flash-attn's `job_memory_gb` in packages.yaml"
 
