@@ -8,6 +8,8 @@
   name,
   pin,
   variants,
+  # By system, the file of the variant whose shell is also the bundle's.
+  shells ? { },
 }:
 let
   host = import ./stock-torch.nix {
@@ -15,14 +17,23 @@ let
     nixpkgsSrc = if nixpkgsSrc != null then nixpkgsSrc else nixpkgsSrcs.${pin.name} or null;
   };
 
-  members = map (import ./load.nix { inherit nixpkgsSrc nixpkgsSrcs system; }) (
-    builtins.filter (variant: builtins.elem system variant.systems) variants
-  );
+  load = import ./load.nix { inherit nixpkgsSrc nixpkgsSrcs system; };
+  loadWhere = keep: map load (builtins.filter keep variants);
+  members = loadWhere (variant: builtins.elem system variant.systems);
+
+  shell =
+    if shells ? ${system} then
+      (builtins.head (loadWhere (variant: variant.file == shells.${system}))).forage.shell
+    else
+      host.pkgs.mkShellNoCC {
+        shellHook = ''echo "Only upstream's builder has a shell for ${name} here." >&2'';
+      };
 
   package =
     host.pkgs.runCommand name
       {
         passthru.forage = host // {
+          inherit shell;
           variants = members;
         };
         meta.description = "The builds of ${name} for ${system}";

@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 # Each is offered with all that it needs, where it is installed.
-OFFERED = ("torch", "einops", "numpy", "setuptools", "transformers")
+OFFERED = ("torch", "einops", "kernels", "numpy", "pytest", "setuptools", "transformers")
 
 
 def installed(name):

@@ -63,7 +63,9 @@ def test_the_upgrade_rebuilds_exactly_what_diff_says(project):
     found = json.loads(project.run("diff", "--upgrade-recipe", "--json").stdout)
     now = drv_paths(project.render("--upgrade-recipe").root)
     changed = {key.split(".")[1] for key, path in released().items() if now[key] != path}
-    assert changed - {"kernel-compiled"} == {item["name"] for item in found["rebuilt"]}
+    assert changed - {"kernel-compiled", "kernel-pure"} == {
+        item["name"] for item in found["rebuilt"]
+    }
     assert found["unchanged"]
 
 

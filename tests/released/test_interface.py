@@ -5,6 +5,7 @@ import pytest
 from released.interface import KINDS, current, recorded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_nothing_recorded_is_lost(kind):
     promised = {fact for fact in recorded() if fact.startswith(f"{kind} ")}

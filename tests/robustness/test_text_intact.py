@@ -123,7 +123,7 @@ def test_kernel_fields(fields, flags, folder, source, include):
         project.write("nix/lib/kernel-compiled.nix", "arguments: arguments")
         found = nix.evaluate(
             project.variant(name),
-            "a: [ a.tables a.kernelDepends a.kernel.license a.kernel.files"
+            "a: [ a.compilation.tables a.kernelDepends a.kernel.license a.kernel.files"
             " (baseNameOf (toString a.kernel.root)) ]",
         )
         table = (project / "nix/VARIANTS.md").read_text("utf-8")

@@ -102,7 +102,7 @@ KERNELS = {
 def test_a_kernel(project, rule):
     status, name, backends, text = KERNELS[rule]
     kernel(project, backends, text, name).write(f"{name}/flake.nix", "{ torchVersions = _: [ ]; }")
-    assert rule in project.describe(matrix=matrix(), kernels=[name]).rules(status)
+    assert rule in project.describe(kernels=[name]).rules(status)
 
 
 @pytest.mark.parametrize(

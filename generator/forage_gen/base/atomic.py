@@ -61,6 +61,8 @@ def create_folder(path: str, files: Mapping[str, str]) -> None:
     with _replacing(path) as temporary:
         os.mkdir(temporary)
         for name, text in files.items():
+            if "/" in name:
+                os.makedirs(os.path.dirname(f"{temporary}/{name}"), exist_ok=True)
             with open(f"{temporary}/{name}", "xb") as file:
                 file.write(text.encode())
 

@@ -21,7 +21,9 @@ UPGRADE = (
 NEWS = {
     2: "a build that is installed with Flox brings its Python and dependencies, `nix develop` "
     "finds the NVIDIA driver outside NixOS, AVX-512 builds multiply matrices with AVX-512, "
-    "builds for a B300 or a GB10 have all of torch's kernels, a build fits its jobs to the "
+    "builds for a B300 or a GB10 have all of torch's kernels, "
+    "a kernel's build checks that it loads, kernels have shells and tests, "
+    "a build fits its jobs to the "
     "builder's memory, and the matrix can have AMD's GPUs, `environments`, `packages`, "
     "`patches` and another `source`",
 }

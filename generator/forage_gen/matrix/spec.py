@@ -164,6 +164,13 @@ class KernelEntry(NamedTuple):
     all_upstream: bool
     upstream: UpstreamOptions
     location: Location
+    # SMs, gfx targets, systems and versions, as text.
+    accepted_gaps: tuple[str, ...] = ()
+    load_check: bool = True
+    test_packages: tuple[str, ...] = ()
+    memory_per_job: int | None = None
+    submodules: bool = False
+    from_glob: bool = False
 
 
 class PackageEntry(NamedTuple):

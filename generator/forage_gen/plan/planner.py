@@ -152,13 +152,14 @@ def _with_kernels(plan: Plan, projects: Sequence["KernelProject"], problems: lis
         facts=load_kernel_facts(),
         pins=plan.pins,
         variants=plan.variants,
+        recipe=plan.recipe,
         locked_hosts=plan.lock.kernel_hosts,
         locked_builders=plan.lock.kernel_builders,
     )
     planned = [plan_kernel(project, context) for project in projects]
     problems += [problem for _, found in planned for problem in found]
     kernels = tuple(kernel for kernel, _ in planned)
-    packages = (p for k in kernels for p in kernel_packages(k, plan.pins[0], plan.recipe))
+    packages = (p for k in kernels for p in kernel_packages(k, context))
     return replace(plan, kernels=kernels, packages=(*plan.packages, *packages))
 
 

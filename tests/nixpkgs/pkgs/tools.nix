@@ -18,7 +18,7 @@ let
     };
 
   coreutilsPrograms = lib.filter (program: host.tools ? ${program}) (
-    import ../words.nix "cat chmod cp env ln ls mkdir mv readlink realpath rm sha256sum sort stat"
+    import ../words.nix "cat chmod cp env ln ls mkdir mktemp mv readlink realpath rm sha256sum sort stat"
   );
 
   emptyHook = name: final.runCommand name { } "mkdir $out";

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from forage_gen.base.problems import ForageError, Location, Problem, error, warning
+from forage_gen.base.worktree import git_output
 from forage_gen.catalog.builders import load_builder_facts
 from forage_gen.matrix.caches import Cache
 from forage_gen.plan.planner import Plan
 from forage_gen.project.building.caches import cache_to_fill, cachix_name
 from forage_gen.project.ci.jobs import matrix_text
 from forage_gen.project.ci.runners import PLAN, Runners, checked, invalid
-from forage_gen.project.git import git_output
 from forage_gen.project.templates import fill
 
 SOURCE_VARIABLE = "FORAGE_GEN_SOURCE"

@@ -9,7 +9,7 @@ from pathlib import Path
 from forage_gen.base.files import read_bytes
 from forage_gen.base.problems import InputError, error
 from forage_gen.base.suggestions import did_you_mean
-from forage_gen.project.git import git_output, git_paths, run_git
+from forage_gen.base.worktree import git_output, git_paths, run_git
 from forage_gen.project.lock import LOCK_FILE, LockData, parse_document, read_document
 
 
