@@ -106,6 +106,7 @@ import ./variant.nix settings (
       extended.overrideAttrs (
         old:
         customised set "torch" flags old
+        // device.mend old
         // lib.optionalAttrs (source != null) (ofVersion base.version old)
         // {
           buildInputs = old.buildInputs ++ device.inputs old.buildInputs;

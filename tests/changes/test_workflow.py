@@ -182,7 +182,8 @@ def test_the_build_job_builds_verifies_and_publishes(shop, tmp_path):
     for name in job["packages"]:
         assert os.path.isdir(nix.evaluate(project.flake(f"{name}.outPath")))
     assert not list(project.root.glob("result*"))
-    given = {"FLOX_FLOXHUB_TOKEN": "t", "SYSTEM": "", "PACKAGES": " ".join(job["packages"])}
+    given = {"FLOX_FLOXHUB_TOKEN": "t", "SYSTEM": "", "IMAGES": "a-image"}
+    given["PACKAGES"] = " ".join([*job["packages"], "a-image"])
     assert runner.step(build, "Publish", **given).splitlines() == [
         f"t publish -o acme {name}" for name in job["packages"]
     ]

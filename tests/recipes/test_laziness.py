@@ -88,7 +88,7 @@ def test_a_machine_keeps_its_flake_name_when_its_build_changes(project):
     found = []
     for gpu in ("A100", "H100"):
         fleet = {"gpu.1": {"gpu": gpu, "driver": 580, "cpu": "avx2"}, "arm": {"cpu": "armv9"}}
-        keys = {"strategy": "fleet", "fleet": fleet, "environments": {"dev": {}}}
+        keys = {"strategy": "fleet", "fleet": fleet, "environments": {"dev": {}, "name": {}}}
         project.describe(matrix={"cuda": "12.8"}, **keys, **pin_of(nix.stand_in())).render()
         machine = project.listing()["fleet"][0]["attribute"]
         assert machine == 'fleet."gpu.1"'

@@ -68,7 +68,7 @@ def test_each_package_has_its_own_figure(project):
     assert [phase.split()[-1] for phase in found] == ["4096", "6144", "1536", "none"]
 
 
-@pytest.mark.parametrize("text", ["5", "lots", "0G", "-1G", "5T"])
+@pytest.mark.parametrize("text", ["5", "lots", "0G", "5M", "-1G", "5T"])
 def test_a_size_needs_its_unit(project, text):
     project.describe(matrix=matrix(), build={"memory_per_job": text})
     assert project.rules(2) == ["value-invalid"]

@@ -58,9 +58,12 @@ def test_only_torch_is_rebuilt_unless_the_libraries_are_specialised(project, lin
 
 
 def test_packages_are_compiled_for_the_target_alone(project):
-    render(project, packages={"vllm": {"permit_insecure": True}, "causal-conv1d": None})
+    packages = {"vllm": {"permit_insecure": True}, "causal-conv1d": None}
+    render(project, packages=packages, nixpkgs="nixos-unstable")
     found = nix.evaluate(
-        project.variant(f"pytorch-{MI300X}").attr("forage.python.pkgs"),
+        project.variant(next(iter(project.variants())), nix.stand_in("nixos-unstable")).attr(
+            "forage.python.pkgs"
+        ),
         "set: [ set.vllm.drvAttrs.PYTORCH_ROCM_ARCH set.causal-conv1d.drvAttrs.HIP_ARCHITECTURES ]",
     )
     assert found == ["gfx942", "gfx942"]

@@ -164,6 +164,7 @@ def test_specialised_libraries_are_costed_and_rebuild_only_rocm(project):
 def test_a_cuda_only_package_is_skipped_with_its_reason(project):
     project.describe(
         matrix=amd(["MI300X", "H100"], cuda="12.8"),
+        nixpkgs="nixos-26.05",
         packages=["flash-attn", "causal-conv1d"],
         environments={"train": {"packages": ["transformers"]}},
     )
@@ -181,7 +182,7 @@ def test_a_cuda_only_package_is_skipped_with_its_reason(project):
         "package-needs-gpu",
     )
     jobs = json.loads(forage_gen("ci github").stdout)["include"]
-    assert any(MI300X in job["packages"] for job in jobs)
+    assert any(MI300X.replace("6_4", "7_2") in job["packages"] for job in jobs)
 
 
 def test_a_fleet_gives_each_gpu_its_own_and_shares_no_cpu_build_with_them(project):
@@ -238,3 +239,27 @@ def test_select_offers_the_entry_for_an_amd_gpu(project):
     assert (
         json.loads(forage_gen("select --gpu MI300X --cpu avx2 --json").stdout)["variant"] == MI300X
     )
+
+
+def test_a_processors_graphics_do_not_count_beside_a_card(project):
+    gpus = [["RX 7900 XTX", "gfx1036"], ["RX 7900 XTX", "gfx1103"], "gfx1036", "gfx1151"]
+    assert fleet_of(project, *gpus) == [*["rocm6_4-gfx1100"] * 2, "cpu", "rocm6_4-gfx1151"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "status", "rule"),
+    [
+        ({"build": {"companions": "torchvision"}}, 0, "package-lacks-rocm"),
+        ({"packages": ["xformers"]}, 0, "package-lacks-rocm"),
+        ({"packages": ["causal-conv1d"]}, 1, "package-refused-by-nixpkgs"),
+    ],
+)
+def test_a_package_that_nixpkgs_does_not_compile_for_rocm_says_so(project, keys, status, rule):
+    assert project.describe(matrix=amd(), **keys).rules(status) == [rule]
+
+
+def test_the_advice_to_use_binaries_keeps_the_rocm_builds(project):
+    project.describe(matrix=amd(["H100", "MI300X"], cuda="12.8"))
+    assert "`source: prebuilt` in `overrides`" in project.run("list").stdout
+    fleet_of(project, "MI300X", build={"source": "prebuilt"})
+    assert "`source: nixpkgs`" in project.problems()[-1]["suggestion"]

@@ -8,7 +8,7 @@ from forage_gen.backends.protocol import Device
 from forage_gen.base.nixlang import Attrs
 from forage_gen.base.versions import Minor
 from forage_gen.compat.facts import Catalog
-from forage_gen.compat.machine import Machine, MachineGpu
+from forage_gen.compat.machine import Machine, MachineGpu, amd_gpus_in_use
 from forage_gen.compat.names import find_gpu
 from forage_gen.compat.targets import Combination, Coverage, gfx_coverage
 
@@ -45,7 +45,7 @@ class RocmBackend(CpuBackend):
 
     def targets_for(self, machine: Machine, catalog: Catalog) -> Iterable[Device]:
         """Last comes the CPU: many AMD GPUs are only a processor's graphics, which no pin has."""
-        targets = [gfx for _, gfx in machine.amd_gpus]
+        targets = [gfx for _, gfx in amd_gpus_in_use(machine, catalog)]
         return [*_serving(targets, catalog), _CPU] if targets else []
 
     def shared_targets(

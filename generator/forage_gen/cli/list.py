@@ -1,11 +1,13 @@
 """`forage-gen list`: the packages, a grid of the torch builds, the fleet and the cost."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 import typer
 
 from forage_gen.backends import Device
+from forage_gen.base.nixlang import nix_name
 from forage_gen.base.versions import Minor
 from forage_gen.cli.options import DEFAULT_MATRIX, AsJson, Matrix
 from forage_gen.cli.output import paragraph, report, reporting, say, say_json, verdict_json
@@ -18,6 +20,7 @@ from forage_gen.cli.summary import (
 )
 from forage_gen.matrix.spec import Cell
 from forage_gen.plan.costs import estimate, saved_without
+from forage_gen.plan.kernels.needs import kernel_minutes
 from forage_gen.plan.listing import (
     fleet_records,
     same_code,
@@ -144,7 +147,8 @@ def machine_lines(plan: Plan) -> Iterator[str]:
         yield from _packed(machines)
         yield from (f"  {name}" for name in builds)
     if groups:
-        yield "`nix run .#fleet.NAME` starts a machine's build, whichever that is."
+        first = nix_name(plan.assignments[0].machine)
+        yield f"`nix run {shlex.quote(f'.#fleet.{first}')}` starts that machine's build."
 
 
 def saving_lines(plan: Plan) -> Iterator[str]:
@@ -186,6 +190,11 @@ def _cost(plan: Plan) -> str:
     names = " with ".join(cost.dependencies)
     below = f" Unless a CUDA cache has it, {names} takes {low} to {high} hours."
     return paragraph("No torch is compiled." + (below if high else ""))
+
+
+def _kernel_minutes(plan: Plan) -> tuple[int, int] | None:
+    each = [kernel_minutes(variant) for variant in plan.kernel_variants]
+    return (sum(low for low, _ in each), sum(high for _, high in each)) if each else None
 
 
 def _prebuilt(plan: Plan) -> Row | None:
@@ -266,6 +275,7 @@ def list_variants(
                 "variants": records,
                 "skipped": list(skipped_records(plan)),
                 "estimate": estimate(plan.variants, plan.catalog)._asdict(),
+                "kernel_minutes": _kernel_minutes(plan),
                 "fleet": list(fleet_records(plan)),
                 "saved": saved._asdict() if saved else None,
                 "prebuilt": _prebuilt(plan),
@@ -288,6 +298,8 @@ def list_variants(
             f"{contents(plan)}.",
         ]
         lines += [_cost(plan), *saving_lines(plan), *_prebuilt_lines(plan)] if plan.variants else []
+        if minutes := _kernel_minutes(plan):
+            lines.append(f"Estimated for the kernels: {minutes[0]} to {minutes[1]} build minutes.")
         lines += _same_code_lines(plan)
         lines += [paragraph(line, " " * 7) for line in _left_out(plan, skipped)]
     for line in lines:

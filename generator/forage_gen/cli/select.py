@@ -89,7 +89,7 @@ def _offered(plan: Plan) -> dict[str, str]:
 
 def _prebuilt(variant: Variant | None, machine: Machine, plan: Plan) -> dict[str, Any] | None:
     """The official binary that would serve the machine in the variant's place."""
-    if variant is None or not (binary := binary_for(variant, [machine], plan.catalog)):
+    if variant is None or not (binary := binary_for(variant, [machine], plan)):
         return None
     cuda = binary.cell.cuda
     return {"cuda": cuda and str(cuda), "hours": build_hours(variant, plan.catalog.estimates)}

@@ -34,7 +34,9 @@ def skipped_by_reason(plan: Plan) -> list[str]:
 
 def prebuilt_advice(plan: Plan) -> str:
     upgrade = ", after `forage-gen render --upgrade-recipe`" if plan.recipe == 1 else ""
-    return f"Set `source: prebuilt` in `build`{upgrade}, if you can do without tuning."
+    has_rocm = any(variant.cell.rocm for variant in plan.variants)
+    where = "`overrides`, for all but the ROCm builds" if has_rocm else "`build`"
+    return f"Set `source: prebuilt` in {where}{upgrade}, if you can do without tuning."
 
 
 def describe_cost(cost: Cost, builds: str) -> str:

@@ -414,6 +414,8 @@ class PythonPackage(Fact):
     cudnn_floor_from: Minor | None = None
     nixpkgs_not_on: tuple[Label, ...] = ()
     nixpkgs_python_max: Minor | None = None
+    rocm_from: Minor | None = None
+    no_rocm_code: bool = False
     job_memory_gb: tuple[tuple[Word, int], ...] = ()
 
 
@@ -536,5 +538,6 @@ class Catalog:
     cflags_refused_on_arm: tuple[str, ...] = ()
     inductor_min_capability: Capability | None = None
     job_memory_gb: Mapping[str, int] = field(default_factory=dict)
+    integrated_gfx: tuple[Gfx, ...] = ()
     rocm_systems: tuple[LinuxSystem, ...] = ()
     gfx_family: Mapping[str, str] = field(default_factory=dict)

@@ -90,6 +90,12 @@ class Machine:
         return [gpu for gpu in dict.fromkeys(self.gpus or ()) if not (gpu.capability or gpu.gfx)]
 
 
+def amd_gpus_in_use(machine: Machine, catalog: Catalog) -> list[tuple[MachineGpu, str]]:
+    """A processor's own graphics count only where there is no AMD card."""
+    cards = [pair for pair in machine.amd_gpus if pair[1] not in catalog.integrated_gfx]
+    return cards or machine.amd_gpus
+
+
 def operating_system(machine: Machine, catalog: Catalog) -> OperatingSystem | None:
     return catalog.operating_systems.get(machine.os) if machine.os else None
 

@@ -11,6 +11,8 @@ from forage_gen.base.yaml_reader import is_null
 from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.recipes import MatrixReader
 
+_LEAST_MIB = 100
+
 
 def _not_native(text: str) -> str:
     if re.search(r"(^|[\s=,])-m\w+=native\b", text):
@@ -89,8 +91,8 @@ def memory_size(text: str) -> int:
     if not found:
         raise BadValue("it is a number with the unit M or G", "Write it as in `5G` or `1500M`.")
     size = round(float(found[1]) * (1024 if found[2] in "Gg" else 1))
-    if not size:
-        raise BadValue("a job needs some memory", "For as many jobs as cores, write `1M`.")
+    if size < _LEAST_MIB:
+        raise BadValue(f"no compiler makes do with under {_LEAST_MIB}M", "Did you mean G for M?")
     return size
 
 

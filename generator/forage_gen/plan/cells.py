@@ -1,6 +1,6 @@
 """What becomes of each cell of the cross product."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from forage_gen.plan.naming import name_template, variant_name
 from forage_gen.plan.prebuilt import binary_cell, binary_settings, ignored_settings
 from forage_gen.plan.stack import NO_STACK, Stack, judged, purposeless, request
 from forage_gen.plan.variants import TorchSource, Variant, combination
+
+KernelJudge = Callable[[Variant], tuple[Problem, ...]]
 
 # The axes that a cell may leave to its pin and its settings.
 _FROM_PIN = ("torch", "blas", "rocm")
@@ -58,7 +60,8 @@ def _view(cell: Cell, offer: _Offer) -> Cell:
 class CellResolver:
     """Gives a cell its pin, settings and name. The catalog's pins include the user's own."""
 
-    def __init__(self, spec: Spec, catalog: Catalog) -> None:
+    def __init__(self, spec: Spec, catalog: Catalog, kernels: KernelJudge | None = None) -> None:
+        self._kernels = kernels
         self.spec = spec
         self.catalog = catalog
         self.used_overrides: set[int] = set()
@@ -82,7 +85,7 @@ class CellResolver:
         asked = {
             name: request(spec, _view(cell, offer), offer.settings, catalog)
             for name, offer in offers.items()
-            if self._has_stack(offer)
+            if self._has_stack(offer) or (cell.gpu_arch.gfx and offer.settings.companions)
         }
         without_torch = frozenset(
             name for name, wanted in asked.items() if not wanted.needs_torch(wanted.listed, catalog)
@@ -100,6 +103,8 @@ class CellResolver:
         elif pin:
             cell = cell.on_pin(pin)
             variant = self._variant(cell, offer, stack, tuple(problems))
+            if self._kernels and (lacking := self._kernels(variant)):
+                variant = replace(variant, lacking_kernels=lacking)
             problems += ignored_settings(settings) if variant.prebuilt else ()
             if cell.gpu_arch in arm_hosted and variant.isa and not variant.isa.is_arm:
                 problems.append(_wrong_host(cell, arm_hosted[cell.gpu_arch]))

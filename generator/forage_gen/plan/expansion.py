@@ -13,7 +13,7 @@ from forage_gen.base.yaml_reader import Located
 from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.crossing import MAX_COMBINATIONS, Matcher, count, cross, distinct, too_large
 from forage_gen.matrix.spec import AXES, Axes, Cell, Spec
-from forage_gen.plan.cells import CellResolver, ResolvedCell
+from forage_gen.plan.cells import CellResolver, KernelJudge, ResolvedCell
 from forage_gen.plan.prebuilt import merged
 from forage_gen.plan.variants import Skipped, Variant
 
@@ -229,9 +229,9 @@ def _skipped(
     return tuple(sorted(skipped, key=lambda item: cell_order(item.cell, catalog)))
 
 
-def expand(spec: Spec, catalog: Catalog) -> Expansion:
+def expand(spec: Spec, catalog: Catalog, kernels: KernelJudge | None = None) -> Expansion:
     """The catalog's pins include the user's own."""
-    resolver, excluded = CellResolver(spec, catalog), Matcher(spec.exclude)
+    resolver, excluded = CellResolver(spec, catalog, kernels), Matcher(spec.exclude)
     crossed = (_by_fleet if spec.plans_by_fleet else _by_toolkit)(spec, resolver, excluded)
     problems = crossed.problems
     kept = [(outcome, crossed.axes) for outcome in crossed.kept]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -183,16 +184,19 @@ def make_plan(path: Path, catalog: Catalog, lock: Lock, recipe: int) -> Plan:
     locked = with_rocm(lock.pins, catalog)
     spec, catalog, problems, can_judge = read_spec(path, catalog, locked, recipe)
     projects: list[KernelProject] = []
+    kernels = None
     if spec.kernels:
+        from forage_gen.plan.kernels.needs import unbuildable
         from forage_gen.plan.kernels.projects import read_projects
 
         projects, in_kernels = read_projects(spec, catalog)
         problems += in_kernels
+        kernels = partial(unbuildable, projects, catalog=catalog)
     malformed = bool(errors(problems))
     if not can_judge:
         raise InputError(_in_file_order(problems, path))
 
-    expansion = expand(spec, catalog)
+    expansion = expand(spec, catalog, kernels)
     problems += [*expansion.problems, *variable_problems(spec, expansion.variants, catalog)]
     if not errors(expansion.problems) and (expansion.variants or not spec.fleet):
         problems += stack_problems(spec, (variant.stack for variant in expansion.variants))

@@ -62,6 +62,7 @@ def merged(variants: Sequence[Variant]) -> Variant:
         first,
         cell=first.cell._replace(gpu_arch=first.cell.gpu_arch._replace(capabilities=sms)),
         stack=merged_stack([variant.stack for variant in variants]),
+        lacking_kernels=min((variant.lacking_kernels for variant in variants), key=len),
         asked=tuple(dict.fromkeys(cell for variant in variants for cell in variant.cells)),
         settings=replace(first.settings, companions=tuple(companions)),
     )
@@ -82,11 +83,13 @@ def alternative(variant: Variant, catalog: Catalog) -> Variant | None:
         return None
     cell = cell.with_toolkit(wheel.cuda if wheel else None)
     settings = binary_settings(variant.settings, cell, source, catalog)
-    asked = combination(cell, variant.pin, settings, catalog)
+    cells, asked = (cell,), combination(cell, variant.pin, settings, catalog)
     cell = binary_cell(cell, source, catalog)
     build = combination(cell, variant.pin, settings, catalog)
     if errors(judge(build, catalog)) or not carries_over(
         variant.stack, cell.gpu_arch.kind, asked, catalog
     ):
         return None
-    return replace(variant, cell=cell, isa=build.cpu_isa, source=source, settings=settings)
+    return replace(
+        variant, cell=cell, isa=build.cpu_isa, source=source, settings=settings, asked=cells
+    )

@@ -9,7 +9,7 @@ from forage_gen.base.problems import Problem, error, errors, warning
 from forage_gen.base.versions import Minor
 from forage_gen.compat.facts import Catalog, JetPack
 from forage_gen.compat.jetsons import jetpack_of
-from forage_gen.compat.machine import Machine
+from forage_gen.compat.machine import Machine, amd_gpus_in_use
 from forage_gen.compat.rules.rocm_pin import pins_for
 from forage_gen.compat.rules.running import TOOLKIT_LACKS_GPU, build_against_cpu, judge_run
 from forage_gen.compat.targets import Combination, label, listed
@@ -25,6 +25,7 @@ class Rank(NamedTuple):
     """What makes one running variant better than another, most important first. Lower is better."""
 
     fault: int
+    kernels: int
     caveat: int
     inexact_gpus: int
     lacking: int
@@ -51,10 +52,13 @@ class Fit(NamedTuple):
 
 def _idle_gpu(variant: Variant, machine: Machine, catalog: Catalog) -> Problem:
     """Only a warning: an AMD GPU may be a processor's graphics, for which nothing builds."""
-    targets = list(dict.fromkeys(gfx for _, gfx in machine.amd_gpus))
+    gpus = amd_gpus_in_use(machine, catalog)
+    targets = list(dict.fromkeys(gfx for _, gfx in gpus))
     pins = [pin.name for pin in pins_for(targets, catalog)]
     if variant.recipe < BACKENDS["rocm"].recipe:
         fix = f"Recipe {BACKENDS['rocm'].recipe} builds for AMD's GPUs. {UPGRADE}"
+    elif variant.prebuilt and pins:
+        fix = "No ROCm torch is prebuilt. Give its GPU `source: nixpkgs` in `overrides`."
     elif variant.pin.name in pins:
         own = [gfx if gfx in variant.pin.gfx else catalog.gfx_family[gfx] for gfx in targets]
         fix = f"Add `{'_'.join(dict.fromkeys(own))}` to `gpu_arch`."
@@ -65,7 +69,7 @@ def _idle_gpu(variant: Variant, machine: Machine, catalog: Catalog) -> Problem:
     return warning(
         GPU_IDLE,
         "gpu_arch",
-        detected=f"a CPU build on a machine with {machine.amd_gpus[0][0]}",
+        detected=f"a CPU build on a machine with {gpus[0][0]}",
         constraint="that GPU stays idle",
         fix=fix,
     )
@@ -170,9 +174,10 @@ class Fitter:
         level = Combination(cpu_isa=variant.isa, system=variant.system)
         on_cpu = build_against_cpu(level, machine, catalog)
         problems = (*_device_problems(variant, machine, catalog), *on_cpu, *gpus.problems)
-        lacking, doubts, untested = variant.doubts
+        kernels, lacking, doubts, untested = variant.doubts
         key = Rank(
             fault=int(any(problem.rule in FAULTS for problem in problems)),
+            kernels=kernels,
             caveat=int(bool(problems)),
             inexact_gpus=gpus.inexact,
             lacking=lacking,

@@ -12,6 +12,7 @@ from forage_gen.compat.machine import Machine
 from forage_gen.compat.targets import loads_cubin
 from forage_gen.machines.describing import MatrixEntry
 from forage_gen.machines.gaps import undecided
+from forage_gen.plan.kernels.needs import unbuildable
 from forage_gen.plan.kernels.selection import KernelChoice, kernel_choices
 from forage_gen.plan.planner import Plan
 from forage_gen.plan.prebuilt import alternative
@@ -58,6 +59,7 @@ def _why_worse(other: Fit, best: Fit, machine: Machine) -> str:
     )
     return {
         "fault": f"Its toolkit does not know the GPU ({toolkit})",
+        "kernels": f"It rules out a kernel ({next((p.detected for p in theirs.lacking_kernels), '')})",
         "inexact_gpus": f"It runs, but {theirs.cell.gpu_arch} is not the exact SM",
         "lacking": f"It lacks {', '.join(theirs.stack.impossible)}",
         "isa": f"{level} ({theirs.cell.cpu_isa or theirs.system})",
@@ -131,16 +133,23 @@ def select_variant(plan: Plan, machine: Machine, python: Minor | None = None) ->
     )
 
 
-def binary_for(variant: Variant, machines: Iterable[Machine], catalog: Catalog) -> Variant | None:
+def _alternative(variant: Variant, plan: Plan) -> Variant | None:
+    """The pin's binary, unless it would cost the variant a kernel."""
+    binary, projects = alternative(variant, plan.catalog), [k.project for k in plan.kernels]
+    lacking = unbuildable(projects, binary, plan.catalog) if binary and projects else ()
+    return binary if len(lacking) <= len(variant.lacking_kernels) else None
+
+
+def binary_for(variant: Variant, machines: Iterable[Machine], plan: Plan) -> Variant | None:
     """The prebuilt torch that runs on all these machines in the variant's place."""
-    binary = alternative(variant, catalog)
-    fits = (Fitter(machine, catalog)(binary) for machine in machines if binary)
+    binary = _alternative(variant, plan)
+    fits = (Fitter(machine, plan.catalog)(binary) for machine in machines if binary)
     return binary if all(fit.runs and not fit.key.fault for fit in fits) else None
 
 
-def _serves_alike(variant: Variant, catalog: Catalog) -> bool:
+def _serves_alike(variant: Variant, plan: Plan) -> bool:
     """With no machine to ask, it must have the variant's toolkit and run on all its GPUs."""
-    binary, cuda = alternative(variant, catalog), variant.cell.cuda
+    binary, cuda, catalog = _alternative(variant, plan), variant.cell.cuda, plan.catalog
     return (
         binary is not None
         and binary.cell.cuda == cuda
@@ -160,5 +169,5 @@ def replaceable(plan: Plan) -> Iterator[Variant]:
             users.setdefault(variant.name, set()).add(machines[assignment.machine])
     for variant in plan.variants:
         own = users.get(variant.name)
-        if binary_for(variant, own, plan.catalog) if own else _serves_alike(variant, plan.catalog):
+        if binary_for(variant, own, plan) if own else _serves_alike(variant, plan):
             yield variant

@@ -78,6 +78,8 @@ class Variant:
     stack: Stack = NO_STACK
     warnings: tuple[Problem, ...] = ()
     asked: tuple[Cell, ...] = ()
+    # Why each kernel that it rules out cannot be built on it or used with it.
+    lacking_kernels: tuple[Problem, ...] = ()
 
     @property
     def recipe(self) -> int:
@@ -85,16 +87,17 @@ class Variant:
 
     @property
     def doubts(self) -> tuple[int, ...]:
-        """How many packages it lacks, how doubtful it is, and how untested.
+        """How many kernels and packages it lacks, how doubtful it is, and how untested.
 
         Recipe 1 chooses builds without that.
         """
         if self.recipe == 1:
-            return 0, 0, 0
+            return 0, 0, 0, 0
         lacking = len(self.stack.impossible)
         about_packages = sum(map(len, self.stack.problems.values()))
         untested = sum(problem.rule == "toolkit-untested" for problem in self.warnings)
-        return lacking, len(self.warnings) + about_packages - untested, untested
+        doubts = len(self.warnings) + about_packages - untested
+        return len(self.lacking_kernels), lacking, doubts, untested
 
     @property
     def cells(self) -> tuple[Cell, ...]:

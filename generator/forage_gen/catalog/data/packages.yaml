@@ -13,6 +13,8 @@
 #   insecure_from  nixpkgs lists vulnerabilities for it, and refuses it without a permission
 #   cudnn_floor_from  it takes a cuDNN that nixpkgs refuses for older GPUs
 #   nixpkgs_not_on, nixpkgs_python_max  the systems and Pythons for which nixpkgs refuses it
+#   rocm_from   before it, nixpkgs' recipe needs CUDA and refuses a ROCm build
+#   no_rocm_code  nixpkgs' recipe compiles its GPU code for CUDA alone
 #   job_memory_gb  what one of its compilers needs, by backend. Flash attention's files take 5 GB
 #               and more, and vLLM took over 60 GB on 16 cores (NixOS/nixpkgs#379715). Whatever
 #               holds such files has their figure, and the rest torch's.
@@ -22,7 +24,7 @@ torch:
   submodules: true
   source: &nixpkgs
     - "pkgs/development/python-modules of faukah/nixpkgs@3b20077cd8, pythonpoet/nixpkgs@e04ddf2ce8 and Swarsel/nixpkgs@4aa6836a64"
-torchvision: {repository: "https://github.com/pytorch/vision", source: *nixpkgs}
+torchvision: {repository: "https://github.com/pytorch/vision", no_rocm_code: true, source: *nixpkgs}
 torchaudio: {repository: "https://github.com/pytorch/audio", source: *nixpkgs}
 vllm:
   repository: "https://github.com/vllm-project/vllm"
@@ -46,7 +48,8 @@ flash-attn:
   source: *nixpkgs
 xformers:
   repository: "https://github.com/facebookresearch/xformers"
-  job_memory_gb: {cuda: 6, rocm: 6}
+  job_memory_gb: {cuda: 6}
+  no_rocm_code: true
   submodules: true
   in_nixpkgs: {"2.7": 0.0.30, "2.9": 0.0.30, "2.11": 0.0.35, "2.12": 0.0.35}
   inferred: *nearby
@@ -54,6 +57,7 @@ xformers:
 bitsandbytes:
   repository: "https://github.com/bitsandbytes-foundation/bitsandbytes"
   tag: VERSION
+  rocm_from: "2.9"
   in_nixpkgs: {"2.7": 0.46.0, "2.9": 0.46.0, "2.11": 0.49.2, "2.12": 0.49.2}
   inferred: *nearby
   source: *nixpkgs
@@ -85,6 +89,7 @@ causal-conv1d:
   repository: "https://github.com/Dao-AILab/causal-conv1d"
   job_memory_gb: {cuda: 4, rocm: 4}
   backends: [cuda, rocm]
+  rocm_from: "2.11"
   no_wheel: true
   in_nixpkgs: {"2.7": 1.5.0.post8, "2.9": 1.5.0.post8, "2.11": 1.6.0, "2.12": 1.6.0}
   inferred: *nearby

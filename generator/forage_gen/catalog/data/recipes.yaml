@@ -42,11 +42,17 @@ companions:
   source: ["Swarsel/nixpkgs@4aa6836a64 pkgs/development/python-modules"]
 
 # ROCm in nixpkgs. Its runtime is patched to load a family's first target on the other members.
+# gfx1036, a desktop Ryzen's two compute units, is left out, so that no fleet builds for it.
 rocm_in_nixpkgs:
   rocm_systems: [x86_64-linux]
   gfx_family: {gfx902: gfx900, gfx909: gfx900, gfx90c: gfx900, gfx1031: gfx1030, gfx1032: gfx1030,
-    gfx1033: gfx1030, gfx1034: gfx1030, gfx1035: gfx1030, gfx1036: gfx1030}
+    gfx1033: gfx1030, gfx1034: gfx1030, gfx1035: gfx1030}
   source: ["Swarsel/nixpkgs@4aa6836a64 pkgs/development/rocm-modules (default.nix, clr/default.nix)"]
+
+# Graphics within a processor, which do not count beside a card.
+integrated:
+  integrated_gfx: [gfx902, gfx909, gfx90c, gfx1033, gfx1035, gfx1036, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153]
+  source: ["llvm/llvm-project llvm/docs/AMDGPUUsage.rst"]
 
 mps:
   mps_system: aarch64-darwin

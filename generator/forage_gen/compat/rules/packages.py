@@ -102,6 +102,7 @@ def against_nixpkgs(build: Combination, it: Subject, catalog: Catalog) -> Iterat
         return
     refusals = {
         f"on {build.nix_system}": build.nix_system in row.nixpkgs_not_on,
+        "with ROCm": build.is_rocm and pin.torch_minor < (row.rocm_from or pin.torch_minor),
         f"with Python {python}": python and python > (row.nixpkgs_python_max or python),
     }
     for where in (where for where, is_refused in refusals.items() if is_refused):
@@ -111,6 +112,14 @@ def against_nixpkgs(build: Combination, it: Subject, catalog: Catalog) -> Iterat
             detected=f"{it} {where}",
             constraint="nixpkgs does not build it there",
             fix="Give it a `match` for the other variants, or a `file` of your own.",
+        )
+    if build.is_rocm and row.no_rocm_code and not it.wanted.needed_by:
+        yield warning(
+            "package-lacks-rocm",
+            "packages",
+            detected=f"{it} with ROCm",
+            constraint="nixpkgs compiles none of its own operators for AMD's GPUs",
+            fix="What it leaves to torch still uses the GPU. For the rest, give it a `file`.",
         )
     old = below_cudnn_floor(build.capabilities, catalog)
     if old and row.cudnn_floor_from and pin.torch_minor >= row.cudnn_floor_from:

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from forage_gen.base.problems import Problem, error, warning
 from forage_gen.compat.facts import Catalog
-from forage_gen.compat.machine import Machine, best_isa, operating_system, processor
+from forage_gen.compat.machine import (
+    Machine,
+    amd_gpus_in_use,
+    best_isa,
+    operating_system,
+    processor,
+)
 from forage_gen.compat.names import find_product
 from forage_gen.compat.rules import binaries, driver, jetson, rocm, wheels
 from forage_gen.compat.targets import (
@@ -143,7 +149,7 @@ def build_against_gpus(build: Combination, machine: Machine, catalog: Catalog) -
             constraint="it holds no code that this GPU can run",
             fix=fix,
         )
-    for gpu, gfx in dict.fromkeys(machine.amd_gpus) if build.gfx else ():
+    for gpu, gfx in dict.fromkeys(amd_gpus_in_use(machine, catalog)) if build.gfx else ():
         way = gfx_coverage(build, gfx, catalog)
         if way == "cubin":
             yield warning(

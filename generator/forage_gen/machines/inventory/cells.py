@@ -140,9 +140,22 @@ def _is_said(text: str) -> bool:
     return not (_NONE.fullmatch(text) or _UNKNOWN.fullmatch(text))
 
 
+def _contradictions(row: TableRow, gpus: list[MachineGpu], catalog: Catalog) -> Iterator[Problem]:
+    named = _gpus(row._replace(sm=()), catalog)
+    sms = [{gpu.capability for gpu in side} for side in (named or (), gpus)]
+    counts = [cell for cell in row.gpus or () if _NUMBER.fullmatch(cell)]
+    if named is not None and None not in sms[0] and sms[0] != sms[1]:
+        detected = "a GPU and a compute capability that disagree"
+    elif gpus and counts and not any(cell.strip("0.,") for cell in counts):
+        detected = "a GPU of which there are 0"
+    else:
+        return
+    yield cell_doubt(detected, f"it is read as {gpus[0]}", "Correct one of the two cells.")
+
+
 def row_host(row: TableRow, catalog: Catalog) -> Host:
-    problems = []
     gpus, cpu, os = _gpus(row, catalog), _cpu(row, catalog), _os(row, catalog)
+    problems = list(_contradictions(row, gpus, catalog)) if gpus else []
     driver = next(filter(None, map(_driver, row.driver)), None)
     jetpack = None
     for text in filter(_is_said, row.jetpack):

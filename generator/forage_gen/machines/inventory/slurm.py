@@ -28,6 +28,7 @@ _NOTHING = ("", "(null)", "N/A", "n/a")
 # NAME[:TYPE][:no_consume]:COUNT, and then the sockets in brackets.
 _GPU = re.compile(r"gpu(?::([^:]+?))??(?::no_consume)?:([0-9]+)")
 _MIG_PROFILE = re.compile(r"([0-9]c\.)?[0-9]g\.[0-9]+gb.*")
+_FREE_TEXT = re.compile(r'#.*|(?<!\S)(?:Reason|Comment|Extra)=(?:"[^"]*"|.*)')
 _PAIR = re.compile(r"(?i)(?<!\S)(NodeName|Arch|Gres|(?:Available|Active)?Features?)=(\S*)")
 _NODE_LINE = re.compile(r"(?i)\s*NodeName=")
 _HEADER = re.compile(r"\s*[A-Z][A-Z_:/() \t|;,]*")
@@ -97,7 +98,7 @@ def read_node_list(
     defaults: dict[str, str] = {}
     node: dict[str, str] = {}
     for number, text, is_comment in lines:
-        pairs = [] if is_comment else _PAIR.findall(text.partition("#")[0])
+        pairs = [] if is_comment else _PAIR.findall(_FREE_TEXT.sub("", text))
         for key, value in ((key.lower(), value.strip('"')) for key, value in pairs):
             if key == "nodename":
                 node = defaults if value.upper() == "DEFAULT" else dict(defaults)

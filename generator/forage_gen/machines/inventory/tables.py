@@ -194,6 +194,11 @@ def _row(cells: Sequence[str | None], header: TableHeader) -> tuple[list[str], T
     return hosts[:1], TableRow(**{name: tuple(values) for name, values in found.items()})
 
 
+def _is_host(cells: Sequence[str], catalog: Catalog) -> bool:
+    """A machine may be called `total`. A total may add up GPUs, but has no CPU."""
+    return any(not cell[0].isdigit() and find_cpu(cell, catalog) for cell in cells[1:])
+
+
 def read_table(
     lines: Iterable[TextLine], file: SavedFile, catalog: Catalog
 ) -> Iterator[HostRecord | Problem]:
@@ -208,7 +213,9 @@ def read_table(
         place, cells = file.at(number), _fitted(text, header)
         filled = [cell for cell in _cells(text, header.separator) if cell]
         is_title = len(filled) == 1 and " " in filled[0] and not names_a_gpu(filled[0], catalog)
-        if not filled or is_title or _TOTAL.match(filled[0]):
+        if not filled or is_title:
+            continue
+        if _TOTAL.match(filled[0]) and not _is_host(filled, catalog):
             continue
         if cells is None:
             constraint = f"its cells do not match the header's {len(header.columns)} columns"

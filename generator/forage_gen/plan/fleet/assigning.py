@@ -9,8 +9,10 @@ from forage_gen.compat.jetsons import ASK_JETPACK, is_jetson
 from forage_gen.compat.machine import Machine
 from forage_gen.machines.gaps import ASK_CPU, ASK_GPU, named
 from forage_gen.matrix.crossing import distinct
+from forage_gen.matrix.recipes import UPGRADE
 from forage_gen.matrix.spec import Member, Spec
 from forage_gen.plan.fleet.choosing import best_fits
+from forage_gen.plan.kernels.coverage import NOT_COVERED
 from forage_gen.plan.ranking import Fit
 from forage_gen.plan.remedy import unserved
 from forage_gen.plan.variants import Assignment, Variant
@@ -39,12 +41,27 @@ def _gaps(machine: Machine, catalog: Catalog) -> Iterator[Problem]:
         yield gap("gpu", "it has a driver and no GPU", "it gets a CPU build", ASK_GPU)
 
 
+def _lost_kernels(variant: Variant) -> Iterator[Problem]:
+    """A kernel's gaps in GPUs have a warning of their own, which the user can accept."""
+    for reason in (reason for reason in variant.lacking_kernels if reason.rule != NOT_COVERED):
+        yield warning(
+            "fleet-kernel-unserved",
+            "kernels",
+            detected=f"its build lacks a kernel ({reason.detected})",
+            constraint=reason.constraint,
+            fix=f"Offer a toolkit and a torch that suit the kernel. {UPGRADE}"
+            if variant.recipe == 1
+            else "No build that suits the kernel serves it. Offer more toolkits or pins.",
+        )
+
+
 def _caveats(
     spec: Spec, machine: Machine, fits: Sequence[Fit], catalog: Catalog
 ) -> tuple[Problem, ...]:
     problems = [
         *_gaps(machine, catalog),
         *(problem for found in fits for problem in found.problems),
+        *(problem for found in fits for problem in _lost_kernels(found.variant)),
     ]
     served = {found.variant.cell.python for found in fits}
     if lacking := sorted(set(distinct(spec.axes, "python")) - served):

@@ -158,9 +158,10 @@ def _best(fits: Fits) -> int:
 
 
 def _preferred(fits: Fits, machine: Machine, recipe: int, catalog: Catalog) -> Fits:
-    """The builds worth sharing: a machine gets one that partly fails only for lack of another."""
+    """The builds worth sharing: a machine gets one that lacks something only for want of another."""
     if recipe > 1:
-        return {place: fit for place, fit in fits.items() if not fit.key.fault} or fits
+        least = min(((fit.key.fault, fit.key.kernels) for fit in fits.values()), default=None)
+        return {p: fit for p, fit in fits.items() if (fit.key.fault, fit.key.kernels) == least}
     # Recipe 1 keeps its builds, so it ranks them by the desktop's drivers alone, and would
     # rather not use what those refuse or cuda-compat on a retired branch.
     ranked, refused = {}, set()

@@ -10,7 +10,7 @@ from forage_gen.base.problems import ForageError, Problem, warning
 from forage_gen.compat.drivers import uses_windows_driver
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.jetsons import is_jetson, jetpack_of, jetpacks_for
-from forage_gen.compat.machine import Machine
+from forage_gen.compat.machine import Machine, amd_gpus_in_use
 from forage_gen.compat.rules.running import machine_system
 from forage_gen.machines.gaps import named
 from forage_gen.plan.variants import Variant
@@ -84,7 +84,7 @@ class _Chooser:
         for own in [system] if system else sorted({v.system for v in self._offers.variants}):
             is_wsl = uses_windows_driver(machine, self._catalog)
             tests: list[Words] = [("system", f"{own}-wsl" if is_wsl else own)]
-            nvidia, amd = _targets(machine)
+            nvidia, amd = _targets(machine, self._catalog)
             tests.append(("nvidia", *nvidia))
             # An AMD processor's own GPU is seldom listed beside an NVIDIA card.
             tests += [("amd", *amd)] if amd or not nvidia else []
@@ -101,9 +101,11 @@ def _dotted(parts: Sequence[int]) -> str:
     return ".".join(map(str, parts)).removesuffix(".0").removesuffix(".0")
 
 
-def _targets(machine: Machine) -> tuple[Words, Words]:
+def _targets(machine: Machine, catalog: Catalog) -> tuple[Words, Words]:
     nvidia = {str(sm) for _, sm in machine.nvidia_gpus}
-    return tuple(sorted(nvidia)), tuple(sorted({gfx for _, gfx in machine.amd_gpus}))
+    return tuple(sorted(nvidia)), tuple(
+        sorted({gfx for _, gfx in amd_gpus_in_use(machine, catalog)})
+    )
 
 
 class ShellCase(NamedTuple):
@@ -147,15 +149,18 @@ def launcher(offers: Offers, flake: str) -> tuple[str, list[Problem]]:
         dict.fromkeys(member.machine for member in fleet),
         key=lambda machine: (not machine.cuda_compat, not machine.amd_gpus),
     )
-    plain = {_targets(machine) for machine in machines if not machine.cuda_compat}
+    plain = {_targets(machine, catalog) for machine in machines if not machine.cuda_compat}
     lines = dict.fromkeys(
-        line for m in machines for line in chooser.lines(m, m.cuda_compat and _targets(m) in plain)
+        line
+        for m in machines
+        for line in chooser.lines(m, m.cuda_compat and _targets(m, catalog) in plain)
     )
     levels = sorted({words[1] for line in lines for words in line if words[0] == "cpu"})
     has_jetsons = any(is_jetson(machine, catalog) for machine in machines)
     script = fill(
         "deploy/launcher.sh",
         flake=shlex.quote(flake),
+        integrated="|".join(catalog.integrated_gfx),
         lines=[" && ".join(map(shlex.join, line)) for line in lines],
         levels=[ShellCase(shlex.quote(n), shlex.join(catalog.isas[n].features)) for n in levels],
         products=list(_products(machines, catalog)),

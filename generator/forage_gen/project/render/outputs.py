@@ -9,6 +9,8 @@ from forage_gen.plan.planner import Plan
 
 # Two folders down, as the paths in it require.
 INSTANCES = "nix/shared/instances.nix"
+# What Nix reads of a derivation. A package with such a short name keeps its whole one.
+_NIX_OWN = ("name", "pname", "type", "meta", "system", "out", "outputs", "outPath", "drvPath")
 
 
 def _entry(package: Package) -> dict[str, object]:
@@ -63,7 +65,8 @@ def _fleet(plan: Plan) -> dict[str, object]:
     aliases: dict[str, dict[str, str]] = {name: {} for name in fleet.values()}
     for package in plan.published if fleet else ():
         if package.alias and package.variant and package.variant.name in aliases:
-            aliases[package.variant.name].setdefault(package.alias, package.name)
+            own, alias = aliases[package.variant.name], package.alias
+            own[package.name if alias in own or alias in _NIX_OWN else alias] = package.name
     return {"fleet": fleet, "aliases": aliases} if fleet else {}
 
 

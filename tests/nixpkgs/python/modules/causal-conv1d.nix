@@ -19,5 +19,9 @@ import ./plain.nix buildPythonPackage "causal-conv1d" {
   dependencies = [ torch ];
   env = lib.optionalAttrs rocmSupport { HIP_ARCHITECTURES = lib.concatStringsSep "," rocmGpuTargets; };
 
-  meta.broken = cudaSupport == rocmSupport;
+  meta.broken =
+    if lib.versionOlder (import ../../settings.nix).versions.causal-conv1d "1.6" then
+      !cudaSupport
+    else
+      cudaSupport == rocmSupport;
 }

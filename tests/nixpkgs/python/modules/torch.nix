@@ -192,6 +192,10 @@ build (
       mv ${site}/torch/lib $lib/lib
       ln -s $lib/lib ${site}/torch/lib
     ''
+    + lib.optionalString rocmSupport ''
+      substituteInPlace $dev/share/ATenConfig.cmake \
+        --replace-fail "/build/${finalAttrs.src.name}/torch/include" "$dev/include"
+    ''
     + lib.optionalString (realTorch != null) "source ${./relocate-cmake.sh}\n";
 
     doCheck = false;

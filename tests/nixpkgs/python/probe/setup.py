@@ -30,6 +30,8 @@ def compile_probe():
     subprocess.run(["ninja", "-C", "build", "-j", jobs, "install"], check=True)
     for folder in ("include", "share"):
         (PACKAGE / folder).mkdir()
+    if "PYTORCH_ROCM_ARCH" in OPTIONS:
+        (PACKAGE / "share/ATenConfig.cmake").write_text(f"{Path.cwd()}/torch/include")
     write_module(["typing_extensions" if NAME == "torch" else "torch"])
 
 
