@@ -4,11 +4,13 @@ A block whose first line is a comment with a file's name is that file. A `consol
 and `...` stands for output that is left out.
 """
 
+import json
 import re
 import runpy
 import shlex
 import subprocess
 import sys
+from functools import cache
 from subprocess import PIPE, STDOUT
 
 import pytest
@@ -17,6 +19,7 @@ import yaml
 
 import forage_gen
 from forage_gen.cli.app import app
+from forage_gen.matrix.schema import matrix_schema
 from kernel_builds.samples import TORCH, V4, kernel, table
 from support.project import REPOSITORY, matrix
 
@@ -90,14 +93,33 @@ def test_the_public_api_is_what_its_page_lists():
     assert all(hasattr(forage_gen, name) for name in forage_gen.__all__)
 
 
-def test_every_command_is_on_its_page():
-    page = (REPOSITORY / "docs/commands.md").read_text()
-    assert [name for name in typer.main.get_command(app).commands if f"`{name}" not in page] == []
+@cache
+def generated():
+    return runpy.run_path(REPOSITORY / "scripts/generate_docs.py")["pages"]()
 
 
 def test_the_generated_pages_are_current():
-    pages = runpy.run_path(REPOSITORY / "scripts/generate_docs.py")["pages"]()
-    assert [path.name for path, text in pages.items() if path.read_text() != text] == []
+    assert [path.name for path, text in generated().items() if path.read_text() != text] == []
+
+
+def test_every_key_of_the_schema_is_on_its_page():
+    schema = json.dumps(matrix_schema(forage_gen.load_catalog())["properties"])
+    keys = re.findall(r'"(\w+)": \{"description": ("(?:[^"\\]|\\.)*")', schema)
+    rows = re.findall(r"(?m)^\| `(\w+)` \| .*? \| (.*)", generated()[REPOSITORY / "docs/keys.md"])
+    assert len(keys) > 80
+    for name, description in keys:
+        assert any(key == name and text.startswith(json.loads(description)) for key, text in rows)
+
+
+def test_a_written_page_tells_of_every_command():
+    text = "".join(page.read_text() for page in PAGES if page not in generated())
+    commands = typer.main.get_command(app).commands
+    assert [name for name in commands if not re.search(rf"(`|forage-gen ){name}\b", text)] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme, *pages = PAGES
+    assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=by_name)

@@ -49,24 +49,35 @@ def github(
     ] = None,
     runner: Annotated[
         list[str] | None,
-        _option("KEY=LABELS", "The runner for a system or CPU level: avx512=self-hosted,big."),
+        _option(
+            "KEY=LABELS",
+            "The runner for a system, for a CPU level (which wins), or for `plan`, the job that "
+            "asks the caches: avx512=self-hosted,big.",
+        ),
     ] = None,
     max_jobs: Annotated[
-        int | None, _option("N", "Put several builds in a job to stay within N jobs.")
+        int | None,
+        _option("N", "Put several builds in a job to stay within N jobs, by default GitHub's 256."),
     ] = None,
     shard: Annotated[str | None, _option("K/N", "Only part K of the builds, out of N.")] = None,
     whole: Annotated[
         bool, typer.Option("--workflow", help="Print a whole workflow, and not a job matrix.")
     ] = False,
     install: Annotated[
-        str | None, _option("SOURCE", "Workflow: the URL or path to install forage-gen from.")
+        str | None,
+        _option(
+            "SOURCE",
+            "Workflow: the URL or path to install forage-gen from, if not that in a repository "
+            "variable.",
+        ),
     ] = None,
     publish: Annotated[
         str | None, _option("ORG", "Workflow: run `flox publish -o ORG` on the main branch.")
     ] = None,
     cachix: Annotated[str | None, _option("NAME", "Workflow: use and fill this cache.")] = None,
     registry: Annotated[
-        str | None, _option("HOST/PATH", "Workflow: push the images there on the main branch.")
+        str | None,
+        _option("HOST/PATH", "Workflow: push the images there with skopeo, on the main branch."),
     ] = None,
     branch: Annotated[str | None, _option("NAME", "Workflow: the main branch.")] = None,
     missing: Annotated[
@@ -80,7 +91,12 @@ def github(
     ] = None,
     budget: Annotated[
         float | None,
-        typer.Option(metavar="HOURS", min=0, help="Fail beyond these estimated build hours."),
+        typer.Option(
+            metavar="HOURS",
+            min=0,
+            help="Fail if the high estimate is beyond these hours; in the workflow, only a pull "
+            "request.",
+        ),
     ] = None,
     output: Annotated[
         Path | None, _option("FILE", "Also append `matrix=` and `shared=`, as for $GITHUB_OUTPUT.")

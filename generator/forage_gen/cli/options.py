@@ -18,7 +18,10 @@ UpgradeRecipe = Annotated[
 CatalogFile = Annotated[
     Path | None,
     typer.Option(
-        "--catalog", metavar="FILE", help="Lay these facts over the bundled ones.", readable=False
+        "--catalog",
+        metavar="FILE",
+        help="An overlay: facts to lay over the bundled ones.",
+        readable=False,
     ),
 ]
 

@@ -118,7 +118,9 @@ def add(
     matrix: Matrix = DEFAULT_MATRIX,
     overlay: Annotated[
         list[str] | None,
-        typer.Option(metavar="FILE", help="Measure and build with this overlay. It may repeat."),
+        typer.Option(
+            metavar="FILE", help="Measure and build with this Nix overlay. It may repeat."
+        ),
     ] = None,
     use: Annotated[bool, typer.Option("--use", help="Also put it first in `nixpkgs`.")] = False,
     dry_run: DryRun = False,

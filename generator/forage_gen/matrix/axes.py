@@ -106,7 +106,9 @@ def _pythons(catalog: Catalog) -> list[Minor]:
 
 
 AXIS_KEYS = {
-    "python": Key("Python versions, such as 3.13.", Many(Scalar(hints=_pythons))),
+    "python": Key(
+        "Python versions, such as 3.13, py313 or python313.", Many(Scalar(hints=_pythons))
+    ),
     "gpu_arch": Key(
         "`cpu`, `mps`, a target such as sm90 or gfx942, or a GPU such as H100 or MI300X. "
         "A list within the list is one build for several GPUs of one vendor.",
@@ -116,18 +118,20 @@ AXIS_KEYS = {
         "CPU levels. Each fixes the Nix system.", Many(Scalar(hints=lambda catalog: catalog.isas))
     ),
     "cuda": Key(
-        "CUDA toolkits, such as 12.8. Builds without CUDA ignore it.",
+        "CUDA toolkits, such as 12.8, cu128 or cuda12_8. Builds without CUDA ignore it.",
         Many(Scalar(hints=lambda catalog: catalog.toolkits)),
     ),
     "rocm": Key(
-        "ROCm versions, such as 6.4. Without it, a build for AMD's GPUs has its pin's.",
+        "ROCm versions, such as 6.4 or rocm6_4. A pin has one, so this only chooses among the "
+        "pins.",
         Many(Scalar(hints=lambda catalog: catalog.rocm)),
     ),
     "torch": Key(
-        "torch versions, such as 2.9. It chooses among the pins, and extends the names.",
+        "torch versions, such as 2.9 or torch29. It chooses among the pins, and adds "
+        "`-torch2_9` to the names.",
         Many(Scalar(hints=lambda catalog: sorted(p.torch_minor for p in catalog.pins.values()))),
     ),
-    "blas": Key("BLAS libraries. All but the default extend the names.", Many(BLAS)),
+    "blas": Key("BLAS libraries. All but `openblas` extend the names, as with `-mkl`.", Many(BLAS)),
 }
 _EXAMPLES = {"python": "[3.13]", "gpu_arch": "[sm90, cpu]", "cpu_isa": "[avx2]", "cuda": "[12.8]"}
 
@@ -217,7 +221,11 @@ MACHINE_KEYS = {
     ),
     "os": Key("Its operating system.", Scalar(hints=lambda catalog: catalog.operating_systems)),
     "cuda_compat": Key("Whether it loads the cuda-compat package of the build's toolkit.", BOOLEAN),
-    "count": Key("How many such machines there are.", Scalar("[0-9]+")),
+    "count": Key(
+        "How many such machines there are. Among plans with equally few builds, more machines "
+        "weigh more.",
+        Scalar("[0-9]+"),
+    ),
     "from": Key(
         "Saved output or inventories, as `detect --from` takes them. The other keys correct them.",
         Many(TEXT),

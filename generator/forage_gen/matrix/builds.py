@@ -19,22 +19,34 @@ from forage_gen.matrix.sources import PATCHES, SOURCE, read_patches, read_torch_
 from forage_gen.matrix.spec import AXES, Axes, Include, Override
 
 BUILD_KEYS = {
-    "source": Key("`prebuilt` for an official binary, or a version or fork to compile.", SOURCE),
+    "source": Key(
+        "`prebuilt` for an official binary, or a version or fork to compile in place of "
+        "nixpkgs' own.",
+        SOURCE,
+    ),
     "patches": Key("Patches for torch, or by name for what it is built on.", PATCHES, recipe=2),
-    "multi_gpu": Key("`false` leaves NCCL and NVSHMEM out.", BOOLEAN, recipe=2),
+    "multi_gpu": Key(
+        "`false` leaves NCCL and NVSHMEM out, so `torch.distributed` has no NCCL backend.",
+        BOOLEAN,
+        recipe=2,
+    ),
     "specialise_libraries": Key(
         "Compile ROCm's libraries for these GPUs alone.", BOOLEAN, recipe=2
     ),
-    "memory_per_job": Key("What one compiler of torch needs, such as 5G.", recipe=2),
+    "memory_per_job": Key(
+        "What one compiler of torch needs, such as 5G, if not the catalog's figure.", recipe=2
+    ),
     "blas": Key("The BLAS library. The default is OpenBLAS, for the CPU level.", BLAS),
     "ptx": Key("Also embed PTX for the highest SM, so that later GPUs can compile it.", BOOLEAN),
     "cflags": Key("Compiler flags, appended to those of the CPU level.", Many(TEXT)),
     "env": Key("Variables to export before configuring.", Named(TEXT)),
     "companions": Key(
-        "Packages to build on this torch, with its flags.",
+        "torchvision or torchaudio, to build on this torch with its flags, `env` and GPUs.",
         Many(Scalar(hints=lambda catalog: catalog.companions)),
     ),
-    "system_features": Key("Added to `requiredSystemFeatures`.", Many(TEXT)),
+    "system_features": Key(
+        "Added to `requiredSystemFeatures`, such as gccarch-x86-64-v4.", Many(TEXT)
+    ),
     "extend": Key("A Nix file with a function from the torch derivation to a new one."),
 }
 
@@ -93,7 +105,9 @@ OVERRIDE_KEYS = {
         Fields(AXIS_KEYS),
         required="{gpu_arch: cpu}",
     ),
-    "build": Key("Their settings. Maps merge, and lists replace.", Fields(BUILD_KEYS)),
+    "build": Key(
+        "Their settings. `env` and `patches` merge, and lists replace.", Fields(BUILD_KEYS)
+    ),
     "nixpkgs": Key("Their pins, in order of preference.", PIN_NAMES),
 }
 

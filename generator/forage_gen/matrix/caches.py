@@ -16,9 +16,11 @@ from forage_gen.matrix.recipes import MatrixReader
 
 _EXAMPLE = "https://cache.example.org"
 _KEYS = {
-    "url": Key("Where Nix fetches from.", required=_EXAMPLE),
+    "url": Key(
+        "Where Nix fetches from: an https, http, s3, ssh, ssh-ng or file URL.", required=_EXAMPLE
+    ),
     "public_key": Key("The key that its builds are signed with, as NAME:KEY."),
-    "push": Key("Whether `build` may fill it, or another URL for uploads."),
+    "push": Key("`false` if `build` may not fill it, or another URL for uploads."),
 }
 CACHES = Many(Either(TEXT, Fields(_KEYS)))
 

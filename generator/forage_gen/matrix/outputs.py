@@ -72,7 +72,11 @@ _KEYS = {
         "Attributes of nixpkgs' Python set, beside torch, NumPy and the companions.",
         Many(PACKAGE_NAME),
     ),
-    "kernels": Key("Kernels of this matrix, by name.", Many(TEXT)),
+    "kernels": Key(
+        "Kernels of this matrix, by name or folder. Each is a module, and brings its "
+        "`python-depends`.",
+        Many(TEXT),
+    ),
     "image": Key("Also offer it as a container image.", BOOLEAN),
     "match": Key("The variants to have it on, if not all.", Fields(AXIS_KEYS)),
 }

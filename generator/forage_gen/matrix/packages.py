@@ -20,9 +20,19 @@ _KEYS = {
     **SOURCE_KEYS,
     "patches": Key("Patches, applied after nixpkgs' own.", Many(PATH)),
     "extend": Key("A Nix file with a function from its derivation to a new one.", PATH),
-    "file": Key("Your own recipe for it, for the Python set's `callPackage`.", PATH),
-    "flags": Key("Whether it is compiled with the CPU level's flags and `cflags`.", BOOLEAN),
-    "permit_insecure": Key("Build it although nixpkgs lists vulnerabilities for it.", BOOLEAN),
+    "file": Key(
+        "Your own recipe for it, for the Python set's `callPackage`, which also offers the "
+        "variant's settings as `forage`.",
+        PATH,
+    ),
+    "flags": Key(
+        "Whether it is compiled with the CPU level's flags and `cflags`. By default only "
+        "onnxruntime and the companions are.",
+        BOOLEAN,
+    ),
+    "permit_insecure": Key(
+        "Build it although nixpkgs lists vulnerabilities for it, as it does for vLLM.", BOOLEAN
+    ),
     "memory_per_job": Key("What one of its compilers needs, such as 5G."),
 }
 PACKAGE_NAME = Scalar(hints=lambda catalog: sorted({*catalog.python_packages, *catalog.packages}))

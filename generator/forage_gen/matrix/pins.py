@@ -57,15 +57,29 @@ PIN_KEYS = {
     "follows": Key("The flake reference that `pin update` locks again."),
     "url": Key("Where the revision is fetched from, unless that is github:NixOS/nixpkgs."),
     "rev": Key("The nixpkgs commit.", Scalar(REV), "<commit id>"),
-    "nar_hash": Key("The hash of its files.", Scalar(NAR_HASH), "sha256-..."),
-    "last_modified": Key("Its time, in seconds since 1970.", Scalar("[0-9]{1,12}")),
+    "nar_hash": Key(
+        "The hash of its files: `narHash` in `nix flake metadata --json`.",
+        Scalar(NAR_HASH),
+        "sha256-...",
+    ),
+    "last_modified": Key(
+        "Its time, in seconds since 1970, which lets Nix skip a download that it has.",
+        Scalar("[0-9]{1,12}"),
+    ),
     "torch": Key("Its torch version.", Scalar(TORCH_VERSION), "2.9.1"),
     "cuda": Key("The CUDA versions that its torch can use.", Many(TEXT), "[12.8]"),
     "python": Key("The Python versions that its torch can use.", Many(TEXT), "[3.13]"),
-    "rocm": Key("Its one ROCm version.", Many(TEXT)),
+    "rocm": Key(
+        "Its one ROCm version. `pin update` measures it, and `gfx`, where they are absent.",
+        Many(TEXT),
+    ),
     "gfx": Key("The AMD targets that its torch can be built for.", Many(TEXT)),
-    "measured": Key("Whether Nix evaluated torch on each of those, as `pin add` does.", BOOLEAN),
-    "overlays": Key("Your own Nix files, each an overlay of this nixpkgs.", Many(TEXT)),
+    "measured": Key(
+        "Whether Nix evaluated torch on each of those, as `pin add` does. The catalog's marks "
+        "of broken toolkits then do not apply.",
+        BOOLEAN,
+    ),
+    "overlays": Key("Your own files, each a Nix overlay of this nixpkgs.", Many(TEXT)),
 }
 
 

@@ -55,14 +55,23 @@ _STRATEGIES = (*STRATEGIES, *FLEET_STRATEGIES)
 
 TOP_KEYS = {
     "version": Key("The format of this file.", Scalar(choices=[str(FORMAT_VERSION)])),
-    "nixpkgs": Key("The pins to build on. A build takes the first that can make it.", PIN_NAMES),
-    "catalog": Key("A YAML file of facts to lay over the bundled catalog."),
+    "nixpkgs": Key(
+        "The pins to build on. A build takes the first on which it has no error.", PIN_NAMES
+    ),
+    "catalog": Key("An overlay: a YAML file of facts to lay over the bundled catalog."),
     "pins": Key("Your own nixpkgs pins, by name.", Named(Fields(PIN_KEYS))),
-    "matrix": Key("The axes. Every combination of their values is a build.", Fields(AXIS_KEYS)),
-    "strategy": Key("Which of the possible builds to keep.", Scalar(choices=_STRATEGIES)),
+    "matrix": Key(
+        "The axes. Every combination of their values is a build. It may be left out beside "
+        "`include`, `kernels` or a fleet strategy.",
+        Fields(AXIS_KEYS),
+    ),
+    "strategy": Key(
+        "Which of the possible builds to keep, by default all.", Scalar(choices=_STRATEGIES)
+    ),
     "fleet": Key("Your machines, by name. Each must get a build.", Named(Fields(MACHINE_KEYS))),
     "legacy_gpus": Key(
-        "The GPUs that also get the oldest toolkit under `strategy: hybrid`.",
+        "The GPUs that also get the oldest toolkit under `strategy: hybrid`, by default sm86 "
+        "and sm89.",
         Many(Scalar(hints=gpu_names)),
     ),
     "exclude": Key(
@@ -76,7 +85,10 @@ TOP_KEYS = {
     "build": Key("Settings for every build.", Fields(BUILD_KEYS)),
     "overrides": Key("Settings for some builds. Later entries win.", Many(Fields(OVERRIDE_KEYS))),
     "naming": Key("A preset, or templates, for the names of packages.", NAMING),
-    "default": Key("The package that a bare `nix build` builds."),
+    "default": Key(
+        "The package of a bare `nix build` or `nix run`, by default the only environment or "
+        "the only variant."
+    ),
     "flox": Key("`false` writes nothing for Flox.", BOOLEAN),
     "kernels": Key("Kernel projects: folders that hold a build.toml.", KERNELS),
     "packages": Key("Packages of nixpkgs' Python set to build on each variant, by name.", PACKAGES),

@@ -13,10 +13,17 @@ from forage_gen.matrix.recipes import MatrixReader, Source
 from forage_gen.matrix.spec import PREBUILT, SOURCES
 
 SOURCE_KEYS = {
-    "version": Key("The release to build in place of the pin's."),
-    "url": Key("A Git repository or an archive, if not the project's own repository."),
+    "version": Key(
+        "The release to build in place of the pin's. It is what is judged, locked and verified."
+    ),
+    "url": Key(
+        "A public Git repository or an archive, if not the project's own repository. A "
+        "package that the catalog lacks needs it."
+    ),
     "rev": Key("The commit or tag, if not that of `version`."),
-    "submodules": Key("Whether to fetch Git's submodules too.", BOOLEAN),
+    "submodules": Key(
+        "Whether to fetch Git's submodules too, by default as the project needs.", BOOLEAN
+    ),
     "hash": Key("The hash of the files. `forage-gen source hash` writes it.", Scalar(NAR_HASH)),
 }
 SOURCE = Either(Scalar(choices=SOURCES), Fields(SOURCE_KEYS))
