@@ -25,8 +25,14 @@ _UPSTREAM_KEYS = {
     "repo": Key("The builder's repository on GitHub. Needs `rev` and `nar_hash`.", Scalar(REPO)),
     "rev": Key("The builder's commit.", Scalar(REV)),
     "nar_hash": Key("The NAR hash of that commit.", Scalar(NAR_HASH)),
-    "variants": Key("Exactly the variants to build.", Many(Scalar(_VARIANT))),
-    "arguments": Key("A Nix file with more arguments for the builder."),
+    "variants": Key(
+        "Exactly the variants to build, if not those that the pinned builder offers.",
+        Many(Scalar(_VARIANT)),
+    ),
+    "arguments": Key(
+        "A Nix file with more arguments for the builder, which does not read the kernel's "
+        "flake.nix."
+    ),
 }
 _KERNEL_KEYS = {
     "path": Key("The folder that holds build.toml, or a glob.", required="kernels/relu"),
@@ -40,10 +46,20 @@ _KERNEL_KEYS = {
         "The SMs, gfx targets, systems and versions that it may lack without a warning.",
         Many(Scalar(_GAP)),
     ),
-    "submodules": Key("It is in a Git submodule, and is built with `?submodules=1`.", BOOLEAN),
+    "submodules": Key(
+        "It is in a Git submodule, and is built with `nix build '.?submodules=1#NAME'`, which "
+        "Flox and the generated workflow do not do.",
+        BOOLEAN,
+    ),
     "load_check": Key("Whether each build ends by importing it.", BOOLEAN, recipe=2),
-    "test_packages": Key("More Python packages for its tests.", Many(PACKAGE_NAME), recipe=2),
-    "memory_per_job": Key("What one of its compilers needs, such as 5G.", recipe=2),
+    "test_packages": Key(
+        "More of nixpkgs' Python packages for its tests and shells.", Many(PACKAGE_NAME), recipe=2
+    ),
+    "memory_per_job": Key(
+        "What one of its compilers needs, by default 2G for the CPU, 4G for CUDA and 6G with "
+        "CUTLASS.",
+        recipe=2,
+    ),
 }
 KERNELS = Many(Either(TEXT, Fields(_KERNEL_KEYS)))
 
