@@ -13,6 +13,7 @@ import ./lib/outputs.nix {
     "x86_64-linux"
   ];
   default = null;
+  shared = import ./shared/instances.nix;
   variants = {
     pytorch-python311-cpu-avx2 = {
       file = ./variants/pytorch-python311-cpu-avx2.nix;
@@ -242,21 +243,25 @@ import ./lib/outputs.nix {
       file = ./variants/kernel-clamp-torch29-cxx11-cpu-aarch64-linux.nix;
       pin = "nixos-25.11";
       systems = [ "aarch64-linux" ];
+      develop = true;
     };
     kernel-clamp-torch29-cxx11-cpu-x86_64-linux = {
       file = ./variants/kernel-clamp-torch29-cxx11-cpu-x86_64-linux.nix;
       pin = "nixos-25.11";
       systems = [ "x86_64-linux" ];
+      develop = true;
     };
     kernel-clamp-torch29-cxx11-cu128-aarch64-linux = {
       file = ./variants/kernel-clamp-torch29-cxx11-cu128-aarch64-linux.nix;
       pin = "nixos-25.11";
       systems = [ "aarch64-linux" ];
+      develop = true;
     };
     kernel-clamp-torch29-cxx11-cu128-x86_64-linux = {
       file = ./variants/kernel-clamp-torch29-cxx11-cu128-x86_64-linux.nix;
       pin = "nixos-25.11";
       systems = [ "x86_64-linux" ];
+      develop = true;
     };
     kernel-clamp = {
       file = ./variants/kernel-clamp.nix;
@@ -264,6 +269,7 @@ import ./lib/outputs.nix {
         "aarch64-linux"
         "x86_64-linux"
       ];
+      develop = true;
     };
     kernel-swish-torch-cpu = {
       file = ./variants/kernel-swish-torch-cpu.nix;
@@ -273,6 +279,7 @@ import ./lib/outputs.nix {
         "aarch64-linux"
         "x86_64-linux"
       ];
+      develop = true;
     };
     kernel-swish-torch-cuda = {
       file = ./variants/kernel-swish-torch-cuda.nix;
@@ -282,6 +289,7 @@ import ./lib/outputs.nix {
         "aarch64-linux"
         "x86_64-linux"
       ];
+      develop = true;
     };
     kernel-swish-torch-metal = {
       file = ./variants/kernel-swish-torch-metal.nix;
@@ -291,6 +299,7 @@ import ./lib/outputs.nix {
         "aarch64-linux"
         "x86_64-linux"
       ];
+      develop = true;
     };
     kernel-swish-torch-rocm = {
       file = ./variants/kernel-swish-torch-rocm.nix;
@@ -300,6 +309,7 @@ import ./lib/outputs.nix {
         "aarch64-linux"
         "x86_64-linux"
       ];
+      develop = true;
     };
     kernel-swish-torch-xpu = {
       file = ./variants/kernel-swish-torch-xpu.nix;
@@ -309,6 +319,7 @@ import ./lib/outputs.nix {
         "aarch64-linux"
         "x86_64-linux"
       ];
+      develop = true;
     };
     kernel-swish = {
       file = ./variants/kernel-swish.nix;
@@ -317,6 +328,7 @@ import ./lib/outputs.nix {
         "aarch64-linux"
         "x86_64-linux"
       ];
+      develop = true;
     };
   };
 }

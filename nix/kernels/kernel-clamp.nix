@@ -17,4 +17,14 @@
     "torch-ext/binding.cpp"
     "torch-ext/clamp.h"
   ];
+  found = [ "torch-ext/clamp/__init__.py" ];
+  development = {
+    folder = "examples/clamp";
+    repoId = "kernels-community/clamp";
+    tests = [ ];
+    testPackages = [
+      "kernels"
+      "pytest"
+    ];
+  };
 }

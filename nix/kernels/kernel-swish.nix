@@ -12,4 +12,14 @@
     "pyi"
   ];
   files = [ ];
+  found = [ "torch-ext/swish/__init__.py" ];
+  development = {
+    folder = "examples/swish";
+    repoId = "kernels-community/swish";
+    tests = [ ];
+    testPackages = [
+      "kernels"
+      "pytest"
+    ];
+  };
 }

@@ -23,6 +23,7 @@ let
     singleGpuArguments = { };
     env = { };
     inputs = _: [ ];
+    mend = _: { };
     script = "";
     startup = "";
     containerEnv = { };

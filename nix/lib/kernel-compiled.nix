@@ -7,110 +7,35 @@
   kernel,
   variant,
   backend,
-  cxxStandard,
-  binding,
-  tables,
-  stableAbi ? null,
-  cutlass ? [ ],
-  pythonDepends ? [ ],
-  kernelDepends ? [ ],
-}:
+  compilation,
+  memoryPerJob,
+  ...
+}@settings:
 let
-  inherit (host) pkgs python;
-  inherit (pkgs) lib cudaPackages;
-  inherit (python.pkgs) torch;
-
-  # The official wheel has one output, with the headers and libraries inside the package.
-  inWheel = "${torch}/${python.sitePackages}/torch";
-
-  withCuda = backend == "cuda";
-  stdenv = if withCuda then cudaPackages.backendStdenv else pkgs.stdenv;
-
-  common = import ./kernel-common.nix {
+  compiler = import ./kernel-library.nix {
     inherit
       host
       kernel
       variant
       backend
-      pythonDepends
-      kernelDepends
+      compilation
+      memoryPerJob
       ;
-    compilation = {
-      inherit
-        cxxStandard
-        binding
-        tables
-        stableAbi
-        cutlass
-        ;
-    };
   };
-  inherit (common.attributes) name;
-  library = "${common.namespace}.abi3.so";
+  shared = removeAttrs settings [
+    "system"
+    "compilation"
+    "memoryPerJob"
+  ];
+  package = import ./kernel-variant.nix (shared // { inherit compiler; });
 
-  cutlassSource =
-    { version, hash }:
-    pkgs.fetchFromGitHub {
-      owner = "NVIDIA";
-      repo = "cutlass";
-      rev = "v${version}";
-      inherit hash;
-    };
-
-  package = stdenv.mkDerivation (
-    common.attributes
-    // {
-      nativeBuildInputs = [
-        pkgs.cmake
-        pkgs.ninja
-      ]
-      ++ lib.optional withCuda cudaPackages.cuda_nvcc;
-
-      # ATen's CUDA headers include those of cuBLAS, cuSOLVER and cuSPARSE.
-      buildInputs = [
-        torch
-      ]
-      ++ lib.optionals withCuda [
-        torch.cxxdev
-        (cudaPackages.cccl or cudaPackages.cuda_cccl)
-        cudaPackages.cuda_cudart
-        cudaPackages.libcublas
-        cudaPackages.libcusolver
-        cudaPackages.libcusparse
-      ];
-
-      # The kernel uses whichever torch is already imported, so it must not point at this one.
-      NIX_DONT_SET_RPATH = 1;
-
-      preConfigure = ''
-        cp ${./kernel/CMakeLists.txt} CMakeLists.txt
-        ${python.interpreter} ${./kernel/configure.py} "$kernelSettings" \
-          --header ${./kernel/registration.h} \
-          --torch-dev ${torch.dev or inWheel} --torch-lib ${torch.lib or inWheel} \
-          --cutlass ${toString (map cutlassSource cutlass)}
-      '';
-
-      postInstall = ''
-        cp ${library} "$out/build/${variant}/"
-      '';
-
-      # An undefined symbol would otherwise show only on the user's machine.
-      doInstallCheck = true;
-      installCheckPhase = ''
-        runHook preInstallCheck
-        ${python.withPackages (set: [ set.torch ])}/bin/python -B ${./kernel/load_check.py} \
-          "$out/build/${variant}/${library}"
-        runHook postInstallCheck
-      '';
-    }
-  );
-
+  name = "kernel-${kernel.name}-${variant}";
   promises = import ./promises.nix {
-    inherit pkgs name;
-    inherit (host) pin;
+    inherit name;
+    inherit (host) pkgs pin;
   };
   checkTorch = promises.torch {
-    inherit (torch) version;
+    inherit (host.python.pkgs.torch) version;
     inName = true;
   };
 in

@@ -4,33 +4,36 @@
 {
   kernel,
   alsoFiles ? [ ],
+  keep ? _: true,
 }:
 let
   inherit (builtins)
     any
     attrNames
     concatMap
-    listToAttrs
+    filter
     readDir
     stringLength
     substring
     ;
 
+  setOf = builtins.groupBy (name: name);
+
   typeOf = path: (readDir (kernel.root + "/${dirOf path}")).${baseNameOf path} or null;
 
   below =
-    keep: folder:
+    takes: folder:
     let
       entries = readDir (kernel.root + "/${folder}");
     in
     concatMap (
       entry:
       if entries.${entry} != "directory" then
-        if keep entry then [ "${folder}/${entry}" ] else [ ]
-      else if entry == "__pycache__" then
+        if takes entry then [ "${folder}/${entry}" ] else [ ]
+      else if entry == "__pycache__" || entry == ".forage-dev" then
         [ ]
       else
-        below keep "${folder}/${entry}"
+        below takes "${folder}/${entry}"
     ) (attrNames entries);
 
   hasSuffix =
@@ -40,12 +43,22 @@ let
     in
     start >= 0 && substring start (stringLength file) file == ".${suffix}";
 
+  # A flake's copy of a Git repository has no ignored files. In a work tree, render has listed
+  # the others.
+  inWorkTree =
+    folder:
+    toString folder != builtins.storeDir
+    && (builtins.pathExists (folder + "/.git") || (folder != /. && inWorkTree (dirOf folder)));
+  found = setOf kernel.found;
+  notIgnored =
+    if kernel ? found && inWorkTree kernel.root then filter (file: found ? ${file}) else all: all;
+
   listed = concatMap (
     path:
     if path == "." then
-      map (file: substring 2 (stringLength file) file) (below (_: true) path)
+      notIgnored (map (file: substring 2 (stringLength file) file) (below (_: true) path))
     else if typeOf path == "directory" then
-      below (_: true) path
+      notIgnored (below (_: true) path)
     else if typeOf path == null then
       throw "kernel ${kernel.name}: ${path} is missing. Flakes and Flox see only what `git add` has added."
     else
@@ -54,17 +67,12 @@ let
 
   python =
     if typeOf kernel.pythonFolder == "directory" then
-      below (file: any (hasSuffix file) kernel.pyext) kernel.pythonFolder
+      notIgnored (below (file: any (hasSuffix file) kernel.pyext) kernel.pythonFolder)
     else
       [ ];
 
   withParents = path: if path == "." then [ ] else [ path ] ++ withParents (dirOf path);
-  wanted = listToAttrs (
-    map (name: {
-      inherit name;
-      value = null;
-    }) (concatMap withParents (listed ++ python))
-  );
+  wanted = setOf (concatMap withParents (filter keep (listed ++ python)));
 
   prefix = stringLength (toString kernel.root) + 1;
 in

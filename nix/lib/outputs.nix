@@ -80,7 +80,10 @@ let
     set:
     forEach (filter (machine: set ? ${firstOf fleet.${machine}}) (attrNames fleet)) (
       machine:
-      set.${firstOf fleet.${machine}}.forage.app // mapAttrs (_: name: set.${name}) aliases.${fleet.${machine}}
+      let
+        variant = fleet.${machine};
+      in
+      set.${firstOf variant}.forage.app // mapAttrs (_: name: set.${name}) aliases.${variant}
     );
   firstOf = variant: aliases.${variant}.torch or (builtins.head (builtins.attrValues aliases.${variant}));
 in

@@ -7,6 +7,7 @@ PROMISES is a JSON object, in which null means "not promised". Each result is pr
 it is known, since a torch for another CPU kills the process. Exits 1 if a check fails.
 """
 
+import ctypes
 import json
 import os
 import platform
@@ -20,6 +21,8 @@ OK, WARN, FAIL, SKIP = "ok", "warn", "fail", "skip"
 # Flags that raise the least CPU that a build runs on, and those that may.
 RAISING = re.compile(r"-m(avx|amx|fma|f16c).*|-m(arch|cpu)=native|-march=armv(8\.|9).*")
 DOUBTFUL = re.compile(r"-m(arch|cpu)=(?!(x86-64|nocona|armv8-a)$).*")
+BUSY = re.compile("out of memory|busy")
+AVX512_CORES = ("skylakex", "cooperlake", "sapphirerapids")
 
 
 def same(check, expected, found):
@@ -32,16 +35,20 @@ def release(version):
     return ".".join(re.findall(r"[0-9]+", version)[:2])
 
 
+def cpu_features():
+    cpuinfo = Path("/proc/cpuinfo")
+    text = cpuinfo.read_text() if cpuinfo.exists() else ""
+    listed = re.search(r"^(?:flags|Features)\s*:(.*)", text, re.MULTILINE)
+    return listed[1].split() if listed else None
+
+
 def host_checks(promises):
     yield same("python", promises["python"], release(platform.python_version()))
     machine = {"arm64": "aarch64"}.get(platform.machine(), platform.machine())
     yield same("system", promises["system"], f"{machine}-{sys.platform}")
-    cpuinfo = Path("/proc/cpuinfo")
-    text = cpuinfo.read_text() if cpuinfo.exists() else ""
-    if listed := re.search(r"^(?:flags|Features)\s*:(.*)", text, re.MULTILINE):
-        lacking = [name for name in promises["features"] if name not in listed[1].split()]
-        if lacking:
-            yield "this-cpu", WARN, promises["isa"], "a CPU without " + " ".join(lacking)
+    features = cpu_features()
+    if features and (lacking := [name for name in promises["features"] if name not in features]):
+        yield "this-cpu", WARN, promises["isa"], "a CPU without " + " ".join(lacking)
 
 
 def build_settings(torch):
@@ -72,8 +79,16 @@ def check_sms(promises, torch):
     expected = ["sm_" + sm.replace(".", "") for sm in promises["capabilities"]]
     expected += ["compute_" + promises["ptx"].replace(".", "")] if promises["ptx"] else []
     found = compiled_for(torch)
-    status = OK if set(found) == set(expected) else WARN if set(found) > set(expected) else FAIL
+    # A name's sm103 may have been built as sm103a.
+    wanted = {f"{sm}a" if sm not in found and f"{sm}a" in found else sm for sm in expected}
+    status = OK if set(found) == wanted else WARN if set(found) > wanted else FAIL
     return "sms", status, " ".join(expected), " ".join(found) or "none"
+
+
+def check_gfx(promises, torch):
+    expected, found = promises["capabilities"], [gfx.split(":")[0] for gfx in compiled_for(torch)]
+    status = OK if set(found) == set(expected) else WARN if set(found) > set(expected) else FAIL
+    return "gfx", status, " ".join(expected), " ".join(found) or "none"
 
 
 def flag_checks(promises, settings):
@@ -111,6 +126,43 @@ def check_blas(promises, settings):
     return same("blas", expected, found)
 
 
+def openblas_core():
+    """The family of kernels that the loaded OpenBLAS chose. NumPy may bring one of its own."""
+    maps = Path("/proc/self/maps")
+    loaded = re.findall(r"/\S*/lib(?:open)?blas[^/\s]*", maps.read_text() if maps.exists() else "")
+    for path in dict.fromkeys(loaded):
+        ask = getattr(ctypes.CDLL(path), "openblas_get_corename", None)
+        if ask:
+            ask.restype = ctypes.c_char_p
+            return ask().decode()
+    return None
+
+
+def check_blas_kernels(promises, settings):
+    check, info = "blas-kernels", settings.get("BLAS_INFO", "none")
+    core = None if info == "mkl" else openblas_core()
+    if core is None:
+        return (
+            check,
+            SKIP,
+            "any",
+            "MKL's own choice" if info == "mkl" else "a BLAS that does not say",
+        )
+    # On a lesser CPU it rightly falls back.
+    wanted = promises["blas"] == "openblas-avx512" and "avx512vl" in (cpu_features() or ())
+    is_slow = wanted and core.lower() not in AVX512_CORES
+    return (
+        check,
+        WARN if is_slow else OK,
+        "AVX-512 kernels" if wanted else "any",
+        f"OpenBLAS's {core}",
+    )
+
+
+def failure_text(failure):
+    return f"{type(failure).__name__}: {failure}".strip().splitlines()[0]
+
+
 def product_error(torch, device):
     """Small whole numbers, so that every precision and order of summing gives the same result."""
     size = range(64)
@@ -122,7 +174,62 @@ def product_error(torch, device):
         product = torch.tensor(left, device=device) @ torch.tensor(right, device=device) + 1
         return None if product.tolist() == wanted else "a wrong result"
     except Exception as failure:
-        return f"{type(failure).__name__}: {failure}".strip().splitlines()[0]
+        return failure_text(failure)
+
+
+def jit_op(torch, device):
+    """NVRTC compiles `prod` when it is first used, for the GPU's own SM."""
+    return torch.prod(torch.tensor([2.0, 3.0, 4.0], device=device)).item() == 24
+
+
+def fp8_product(torch, device):
+    """With a scale for each row, it needs a kernel for the GPU's own architecture."""
+    ones = torch.ones(64, 64, device=device).to(torch.float8_e4m3fn)
+    scales = torch.ones(64, 1, device=device), torch.ones(1, 64, device=device)
+    return bool((torch._scaled_mm(ones, ones.t(), *scales, out_dtype=torch.bfloat16) == 64).all())
+
+
+def grouped_product(torch, device):
+    ones = torch.ones(2, 64, 64, device=device, dtype=torch.bfloat16)
+    return bool((torch._grouped_mm(ones, ones.transpose(1, 2)) == 64).all())
+
+
+# What can fail where a plain product works: the check, the least capability, and torch's function.
+GPU_OPS = (
+    ("jit-op", (0, 0), "prod", jit_op),
+    ("fp8", (8, 9), "_scaled_mm", fp8_product),
+    ("grouped-mm", (9, 0), "_grouped_mm", grouped_product),
+)
+
+
+def gpu_op_checks(torch, index, gpu):
+    expected = "the right result"
+    for check, least, function, is_right in GPU_OPS:
+        if tuple(torch.cuda.get_device_capability(index)) < least or not hasattr(torch, function):
+            continue
+        try:
+            problem = None if is_right(torch, f"cuda:{index}") else "a wrong result"
+        except Exception as failure:
+            problem = failure_text(failure)
+        # Some releases of torch refuse an op on some GPUs, however they are built.
+        refused = re.search("(not|only)( currently)? supported", problem or "")
+        status = SKIP if refused else WARN if BUSY.search(problem or "") else FAIL
+        yield check, status if problem else OK, expected, f"{problem or expected} on {gpu}"
+
+
+def amd_gpu_checks(promises, torch):
+    check, expected = "gpu-product", "the right result"
+    if not torch.cuda.is_available():
+        if os.path.exists("/dev/kfd"):
+            yield "gpu-access", WARN, "a GPU", "an AMD driver that torch cannot use"
+        yield check, SKIP, expected, "no GPU here"
+        return
+    for index in range(torch.cuda.device_count()):
+        gfx = torch.cuda.get_device_properties(index).gcnArchName.split(":")[0]
+        problem = product_error(torch, f"cuda:{index}")
+        excused = gfx not in promises["capabilities"] or BUSY.search(problem or "")
+        found = f"{problem or expected} on {torch.cuda.get_device_name(index)} ({gfx})"
+        yield check, OK if not problem else WARN if excused else FAIL, expected, found
 
 
 def gpu_checks(promises, torch):
@@ -130,6 +237,8 @@ def gpu_checks(promises, torch):
     if promises["backend"] == "mps" and torch.backends.mps.is_available():
         problem = product_error(torch, "mps")
         yield check, FAIL if problem else OK, expected, problem or expected
+    elif promises["backend"] == "rocm":
+        yield from amd_gpu_checks(promises, torch)
     elif promises["backend"] == "cuda" and torch.cuda.is_available():
         built_for = {sm.rstrip("af") for sm in promises["capabilities"]}
         for index in range(torch.cuda.device_count()):
@@ -137,9 +246,10 @@ def gpu_checks(promises, torch):
             gpu = f"{torch.cuda.get_device_name(index)} (sm{capability.replace('.', '')})"
             problem = product_error(torch, f"cuda:{index}")
             # A builder's GPU need not be the one that the build is for, nor be free.
-            excused = capability not in built_for or re.search("out of memory|busy", problem or "")
+            excused = capability not in built_for or BUSY.search(problem or "")
             status = OK if not problem else WARN if excused else FAIL
             yield check, status, expected, f"{problem or expected} on {gpu}"
+            yield from () if problem else gpu_op_checks(torch, index, gpu)
     elif promises["backend"] == "cuda" and os.path.exists("/dev/nvidiactl"):
         yield check, WARN, expected, "an NVIDIA driver that torch cannot use"
     elif promises["backend"] != "cpu":
@@ -158,6 +268,11 @@ def torch_checks(promises):
     yield same("cuda", promises["cuda"] or "none", release(cuda) if cuda else "none")
     if promises["cuda"] and cuda:
         yield check_sms(promises, torch)
+    hip = getattr(torch.version, "hip", None)
+    if promises.get("rocm") or hip:
+        yield same("rocm", promises.get("rocm") or "none", release(hip) if hip else "none")
+    if promises.get("rocm") and hip:
+        yield check_gfx(promises, torch)
     if promises["backend"] == "mps":
         yield same("mps", "built", "built" if torch.backends.mps.is_built() else "not built")
     settings = build_settings(torch)
@@ -165,6 +280,7 @@ def torch_checks(promises):
         yield from flag_checks(promises, settings)
     yield check_blas(promises, settings)
     yield same("cpu-product", "the right result", product_error(torch, "cpu") or "the right result")
+    yield check_blas_kernels(promises, settings)
     yield from gpu_checks(promises, torch)
 
 
@@ -184,7 +300,7 @@ def main():
         if "--json" in sys.argv[2:]:
             line = "\nforage-gen: " + json.dumps([check, status, expected, found])
         else:
-            line = f"{status:4}  {check:11}  {found}"
+            line = f"{status:4}  {check:12}  {found}"
             line += f" (expected {expected})" if status in (WARN, FAIL) else ""
         sys.stdout.write(line + "\n")
         sys.stdout.flush()

@@ -2,11 +2,7 @@
 {
   nixpkgsSrc ? null,
   system ? "aarch64-linux",
-}:
-import ../lib/kernel-compiled.nix {
-  inherit system;
-  kernel = import ../kernels/kernel-clamp.nix;
-  host = import ../lib/stock-torch.nix {
+  host ? import ../lib/stock-torch.nix {
     inherit nixpkgsSrc;
     system = "aarch64-linux";
     pin = {
@@ -15,20 +11,28 @@ import ../lib/kernel-compiled.nix {
       narHash = "sha256-nOesoDCiXcUftqbRBMz9tt4blI5PvljMWbm3kuCA+0s=";
       torch = "2.9.1";
     };
-  };
+  },
+}:
+import ../lib/kernel-compiled.nix {
+  inherit system host;
+  kernel = import ../kernels/kernel-clamp.nix;
   variant = "torch29-cxx11-cpu-aarch64-linux";
   backend = "cpu";
-  cxxStandard = 17;
-  binding = {
-    src = [
-      "torch-ext/binding.cpp"
-      "torch-ext/clamp.h"
-    ];
-  };
-  tables = {
-    clamp_cpu = {
-      src = [ "cpu/clamp.cpp" ];
-      include = [ "torch-ext" ];
+  pythonPackages = [ "numpy" ];
+  memoryPerJob = 2048;
+  compilation = {
+    cxxStandard = 17;
+    binding = {
+      src = [
+        "torch-ext/binding.cpp"
+        "torch-ext/clamp.h"
+      ];
+    };
+    tables = {
+      clamp_cpu = {
+        src = [ "cpu/clamp.cpp" ];
+        include = [ "torch-ext" ];
+      };
     };
   };
 }

@@ -2,25 +2,30 @@
 {
   nixpkgsSrc ? null,
   system ? "aarch64-linux",
+  host ? (import ./pytorch-python313-cuda12_8-sm120-armv8_2.nix { inherit nixpkgsSrc; }).forage,
 }:
 import ../lib/kernel-compiled.nix {
-  inherit system;
+  inherit system host;
   kernel = import ../kernels/kernel-clamp.nix;
-  host = (import ./pytorch-python313-cuda12_8-sm120-armv8_2.nix { inherit nixpkgsSrc; }).forage;
   variant = "torch29-cxx11-cu128-aarch64-linux";
   backend = "cuda";
-  cxxStandard = 17;
-  binding = {
-    src = [
-      "torch-ext/binding.cpp"
-      "torch-ext/clamp.h"
-    ];
-  };
-  tables = {
-    clamp_cuda = {
-      src = [ "cuda/clamp.cu" ];
-      include = [ "torch-ext" ];
-      capabilities = [ "12.0+PTX" ];
+  pythonPackages = [ "numpy" ];
+  archs = [ "12.0+PTX" ];
+  memoryPerJob = 4096;
+  compilation = {
+    cxxStandard = 17;
+    binding = {
+      src = [
+        "torch-ext/binding.cpp"
+        "torch-ext/clamp.h"
+      ];
+    };
+    tables = {
+      clamp_cuda = {
+        src = [ "cuda/clamp.cu" ];
+        include = [ "torch-ext" ];
+        capabilities = [ "12.0+PTX" ];
+      };
     };
   };
 }

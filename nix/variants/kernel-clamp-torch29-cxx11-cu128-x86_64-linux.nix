@@ -2,31 +2,42 @@
 {
   nixpkgsSrc ? null,
   system ? "x86_64-linux",
+  host ? (import ./pytorch-python311-cuda12_8-sm75-avx2.nix { inherit nixpkgsSrc; }).forage,
 }:
 import ../lib/kernel-compiled.nix {
-  inherit system;
+  inherit system host;
   kernel = import ../kernels/kernel-clamp.nix;
-  host = (import ./pytorch-python311-cuda12_8-sm75-avx2.nix { inherit nixpkgsSrc; }).forage;
   variant = "torch29-cxx11-cu128-x86_64-linux";
   backend = "cuda";
-  cxxStandard = 17;
-  binding = {
-    src = [
-      "torch-ext/binding.cpp"
-      "torch-ext/clamp.h"
-    ];
-  };
-  tables = {
-    clamp_cuda = {
-      src = [ "cuda/clamp.cu" ];
-      include = [ "torch-ext" ];
-      capabilities = [
-        "7.5"
-        "8.0"
-        "9.0"
-        "10.0"
-        "12.0+PTX"
+  pythonPackages = [ "numpy" ];
+  archs = [
+    "10.0"
+    "12.0+PTX"
+    "7.5"
+    "8.0"
+    "9.0"
+  ];
+  memoryPerJob = 4096;
+  compilation = {
+    cxxStandard = 17;
+    binding = {
+      src = [
+        "torch-ext/binding.cpp"
+        "torch-ext/clamp.h"
       ];
+    };
+    tables = {
+      clamp_cuda = {
+        src = [ "cuda/clamp.cu" ];
+        include = [ "torch-ext" ];
+        capabilities = [
+          "7.5"
+          "8.0"
+          "9.0"
+          "10.0"
+          "12.0+PTX"
+        ];
+      };
     };
   };
 }

@@ -35,4 +35,8 @@ import ../lib/kernel-bundle.nix {
       systems = [ "x86_64-linux" ];
     }
   ];
+  shells = {
+    aarch64-linux = ./kernel-clamp-torch29-cxx11-cu128-aarch64-linux.nix;
+    x86_64-linux = ./kernel-clamp-torch29-cxx11-cu128-x86_64-linux.nix;
+  };
 }

@@ -2,10 +2,7 @@
 {
   nixpkgsSrc ? null,
   system ? builtins.currentSystem,
-}:
-import ../lib/kernel-noarch.nix {
-  kernel = import ../kernels/kernel-swish.nix;
-  host = import ../lib/stock-torch.nix {
+  host ? import ../lib/stock-torch.nix {
     inherit nixpkgsSrc system;
     pin = {
       name = "nixos-25.11";
@@ -13,7 +10,16 @@ import ../lib/kernel-noarch.nix {
       narHash = "sha256-nOesoDCiXcUftqbRBMz9tt4blI5PvljMWbm3kuCA+0s=";
       torch = "2.9.1";
     };
-  };
+  },
+}:
+import ../lib/kernel-variant.nix {
+  inherit host;
+  kernel = import ../kernels/kernel-swish.nix;
   variant = "torch-cuda";
   backend = "cuda";
+  pythonPackages = [ "numpy" ];
+  shellHosts = {
+    x86_64-linux = (import ./pytorch-python311-cuda12_8-sm75-avx2.nix { inherit nixpkgsSrc; }).forage;
+    aarch64-linux = (import ./pytorch-python313-cuda12_8-sm120-armv8_2.nix { inherit nixpkgsSrc; }).forage;
+  };
 }

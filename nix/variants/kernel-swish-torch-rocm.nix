@@ -2,10 +2,7 @@
 {
   nixpkgsSrc ? null,
   system ? builtins.currentSystem,
-}:
-import ../lib/kernel-noarch.nix {
-  kernel = import ../kernels/kernel-swish.nix;
-  host = import ../lib/stock-torch.nix {
+  host ? import ../lib/stock-torch.nix {
     inherit nixpkgsSrc system;
     pin = {
       name = "nixos-25.11";
@@ -13,7 +10,12 @@ import ../lib/kernel-noarch.nix {
       narHash = "sha256-nOesoDCiXcUftqbRBMz9tt4blI5PvljMWbm3kuCA+0s=";
       torch = "2.9.1";
     };
-  };
+  },
+}:
+import ../lib/kernel-variant.nix {
+  inherit host;
+  kernel = import ../kernels/kernel-swish.nix;
   variant = "torch-rocm";
   backend = "rocm";
+  pythonPackages = [ "numpy" ];
 }

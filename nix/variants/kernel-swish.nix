@@ -60,4 +60,9 @@ import ../lib/kernel-bundle.nix {
       ];
     }
   ];
+  shells = {
+    aarch64-darwin = ./kernel-swish-torch-cpu.nix;
+    aarch64-linux = ./kernel-swish-torch-cuda.nix;
+    x86_64-linux = ./kernel-swish-torch-cuda.nix;
+  };
 }

@@ -221,7 +221,8 @@ def test_the_launcher_on_unusual_machines(project, run):
         ),
         "bot": run(WEB, jetson),
     }
-    for tool, text in {"rocminfo": ROCMINFO, "amd-smi": amd_smi(("x", "gfx942"))}.items():
+    beside_graphics = amd_smi(("x", "gfx942"), ("y", "gfx1036"))
+    for tool, text in {"rocminfo": ROCMINFO, "amd-smi": beside_graphics}.items():
         assert run(plain, {f"bin/{tool}": f"echo '{text}'"}) == planned["amd"]
     assert "no build" in run(WEB, jetson | {"etc/nv_tegra_release": tegra_release("35.4.1")})
 

@@ -9,12 +9,12 @@ NODE = "NodeName=g1 Arch=x86_64\n   Gres=gpu:h100:4\n   {}=moved Gres=gpu:a100:4
 
 @pytest.mark.parametrize("key", ["Reason", "Comment", "Extra"])
 def test_slurms_free_text_is_no_hardware(project, key):
-    assert [kind[:2] for kind in kinds(detect(project, NODE.format(key)))] == [(["g1"], ["9.0"])]
+    assert [kind[:2] for kind in kinds(detect(NODE.format(key)))] == [(["g1"], ["9.0"])]
 
 
 def test_a_host_may_be_called_total(project):
     text = "host,gpu,driver,cpu\nsum,A10,570,Zen 4\nb,T4,570,Zen 4\nTotal,2x H100,,\n"
-    assert [names for names, *_ in kinds(detect(project, text))] == [["sum"], ["b"]]
+    assert [names for names, *_ in kinds(detect(text))] == [["sum"], ["b"]]
 
 
 @pytest.mark.parametrize(
@@ -22,5 +22,5 @@ def test_a_host_may_be_called_total(project):
     [("H100,9.0,8", False), ("H100,8.0,8", True), ("none,9.0,", True), ("H100,9.0,0", True)],
 )
 def test_cells_that_disagree_get_a_warning(project, row, doubted):
-    found = detect(project, f"host,gpu,compute_cap,GPUs,driver,cpu\na,{row},570,Zen 4\n")
+    found = detect(f"host,gpu,compute_cap,GPUs,driver,cpu\na,{row},570,Zen 4\n")
     assert ("inventory-cell" in rules(found)) == doubted

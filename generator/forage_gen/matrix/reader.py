@@ -91,10 +91,14 @@ TOP_KEYS = {
     ),
     "flox": Key("`false` writes nothing for Flox.", BOOLEAN),
     "kernels": Key("Kernel projects: folders that hold a build.toml.", KERNELS),
-    "packages": Key("Packages of nixpkgs' Python set to build on each variant, by name.", PACKAGES),
+    "packages": Key(
+        "Packages of nixpkgs' Python set to build on each variant, by name.", PACKAGES, recipe=2
+    ),
     "publish_torch": Key("`false` offers only what is built on torch, not torch itself.", BOOLEAN),
     "default_torch": Key("The value of the `torch` axis that does not extend the names."),
-    "environments": Key("Pythons with a torch, packages and kernels, by name.", ENVIRONMENTS),
+    "environments": Key(
+        "Pythons with a torch, packages and kernels, by name.", ENVIRONMENTS, recipe=2
+    ),
     "cache": Key("The binary caches that keep the builds.", CACHES),
 }
 _SMALLEST = "{python: 3.13, gpu_arch: cpu, cpu_isa: avx2}"

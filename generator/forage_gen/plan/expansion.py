@@ -124,9 +124,9 @@ def _idle(what: str, location: Location) -> Problem:
 
 def _mixed_torch(variants: Sequence[Variant]) -> Iterator[Problem]:
     unnamed = (v for v in variants if not v.torch_in_name and v.stack.with_torch)
-    sources = sorted({(v.pin.name, v.source) for v in unnamed})
-    if len({source.line for _, source in sources}) > 1:
-        found = ", ".join(f"{source.version} from {name}" for name, source in sources)
+    sources = sorted({(v.pin.name, v.source.version, v.source.line) for v in unnamed})
+    if len({line for *_, line in sources}) > 1:
+        found = ", ".join(f"{version} from {name}" for name, version, _ in sources)
         yield warning(
             "torch-versions-mixed",
             "torch",

@@ -50,6 +50,7 @@ def _why_worse(other: Fit, best: Fit, machine: Machine) -> str:
     if part == "fault" and not theirs.cell.toolkit:
         return "It leaves the GPU idle"
     toolkit = theirs.cell.toolkit_name
+    kernels = "; ".join(problem.detected for problem in theirs.lacking_kernels)
     if part == "caveat":
         return f"It has a caveat ({other.problems[0].detected})"
     level = (
@@ -59,7 +60,7 @@ def _why_worse(other: Fit, best: Fit, machine: Machine) -> str:
     )
     return {
         "fault": f"Its toolkit does not know the GPU ({toolkit})",
-        "kernels": f"It rules out a kernel ({next((p.detected for p in theirs.lacking_kernels), '')})",
+        "kernels": f"It rules out a kernel ({kernels})",
         "inexact_gpus": f"It runs, but {theirs.cell.gpu_arch} is not the exact SM",
         "lacking": f"It lacks {', '.join(theirs.stack.impossible)}",
         "isa": f"{level} ({theirs.cell.cpu_isa or theirs.system})",

@@ -43,6 +43,18 @@ in
 
   singleGpuArguments.useSystemNccl = false;
 
+  # nixpkgs spells out where its own source lies in the sandbox. With another source, or no sandbox,
+  # that would fail the build at its very end.
+  mend =
+    old:
+    let
+      postInstall = old.postInstall or "";
+      found = builtins.match ".*(/build/[^/\" ]+/)torch/include.*" postInstall;
+    in
+    lib.optionalAttrs (found != null) {
+      postInstall = builtins.replaceStrings found [ "$NIX_BUILD_TOP/$sourceRoot/" ] postInstall;
+    };
+
   script = ''
     echo "forage-gen: ROCm ${version}, targets ${toString gfx}"
     export PYTORCH_ROCM_ARCH=${lib.escapeShellArg (lib.concatStringsSep ";" gfx)}

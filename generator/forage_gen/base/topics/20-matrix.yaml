@@ -15,7 +15,7 @@ rules:
   plan-empty: [error, "Nothing is left to build.", "Exclude less, or add a build."]
   recipe-too-old: [error, "A setting needs a newer recipe than the project's.", "See the cost with `forage-gen diff --upgrade-recipe`, then run `forage-gen render --upgrade-recipe`."]
   environment-empty: [error, "An environment is on no variant.", "Check its `match` against `forage-gen list`."]
-  environment-package-unknown: [error, "`check --nix` found no such package in nixpkgs' Python set.", "Look for it at search.nixos.org, or add it by an overlay."]
+  environment-package-unknown: [error, "`check --nix` found no such package in nixpkgs' Python set.", "Look for it at search.nixos.org, or add it by a Nix overlay."]
   environment-package-doubtful: [warning, "A package's name is nearly that of a common one.", "Check its spelling. `forage-gen check --nix` tells whether it exists."]
   environment-kernel-unknown: [error, "An environment names a kernel that the matrix lacks.", "Correct the name, or list the kernel's folder under `kernels`."]
   environment-kernel-unserved: [either, "A kernel has no build for a variant, which then lacks the environment. An error if all do.", "Narrow the environment's `match`, or give the kernel that backend."]

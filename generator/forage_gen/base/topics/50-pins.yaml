@@ -10,7 +10,7 @@ rules:
   pin-local: [warning, "A pin comes from a folder that other machines do not have.", "Push the commit, and run `forage-gen pin update NAME --to FLAKE-REF`."]
   pin-loses-variants: [warning, "After a pin has moved, some builds are impossible and are skipped.", "Change those builds to what the pin has, or list another pin for them."]
   pin-passed-over: [warning, "A pin that was put first cannot make some builds, so they are on a later one.", "If that pin will not do for them, exclude those builds."]
-  overlay-changes-nothing: [warning, "Torch and the matrix's packages are the same derivations without one of a pin's overlays.", "Change Python packages through `pythonPackagesExtensions`, or torch's version with `build.source`."]
+  overlay-changes-nothing: [warning, "Torch and the matrix's packages are the same derivations without one of a pin's Nix overlays.", "Change Python packages through `pythonPackagesExtensions`, or torch's version with `build.source`."]
   pin-end-of-life: [warning, "The pin's release gets no more security fixes, or soon will not. Only `init` and `pin` say so, since rendering never reads the clock.", "Run the `pin add` command that the message shows."]
   source-not-fetched: [error, "Nix cannot fetch a source of your own.", "Check its `version`, `url` and `rev`."]
   source-hash-wrong: [error, "A source's files have another hash than the matrix says.", "If you changed the version or expect that, run `forage-gen source hash`."]

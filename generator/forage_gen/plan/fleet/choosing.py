@@ -158,7 +158,7 @@ def _best(fits: Fits) -> int:
 
 
 def _preferred(fits: Fits, machine: Machine, recipe: int, catalog: Catalog) -> Fits:
-    """The builds worth sharing: a machine gets one that lacks something only for want of another."""
+    """The builds worth sharing: a machine gets a deficient one only for want of another."""
     if recipe > 1:
         least = min(((fit.key.fault, fit.key.kernels) for fit in fits.values()), default=None)
         return {p: fit for p, fit in fits.items() if (fit.key.fault, fit.key.kernels) == least}

@@ -1,0 +1,1 @@
+torch: torch.overrideAttrs { EXTENDED = "1"; }
