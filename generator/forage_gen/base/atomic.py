@@ -1,5 +1,6 @@
 """Writing a file whole or not at all."""
 
+import io
 import os
 import re
 import shutil
@@ -63,7 +64,8 @@ def create_folder(path: str, files: Mapping[str, str]) -> None:
         for name, text in files.items():
             if "/" in name:
                 os.makedirs(os.path.dirname(f"{temporary}/{name}"), exist_ok=True)
-            with open(f"{temporary}/{name}", "xb") as file:
+            # A buffer of a given size saves asking each file whether it is a terminal.
+            with open(f"{temporary}/{name}", "xb", buffering=io.DEFAULT_BUFFER_SIZE) as file:
                 file.write(text.encode())
 
 

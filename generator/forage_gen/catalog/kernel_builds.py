@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import zip_longest
-from typing import Annotated, Any
+from typing import Any
 
 from forage_gen.base.versions import Minor
 from forage_gen.catalog.loading import read_data
 from forage_gen.catalog.schema import structure
-from forage_gen.compat.facts import NarHash, Revision, TextFormat
+from forage_gen.compat.facts import BuilderPin
 
-REPO = r"[A-Za-z0-9][A-Za-z0-9-]*/[A-Za-z0-9._-]+"
 # The backends whose tables templates/lib/kernel-library.nix compiles.
 OWN_BACKENDS = ("cpu", "cuda")
 
@@ -31,13 +30,6 @@ class BuilderRow:
     toolkit: Minor | None
     system: str
     tvm_ffi: Minor | None
-
-
-@dataclass(frozen=True)
-class BuilderPin:
-    repo: Annotated[str, TextFormat(REPO, "a repository", "huggingface/kernels")]
-    rev: Revision
-    nar_hash: NarHash
 
 
 @dataclass(frozen=True)

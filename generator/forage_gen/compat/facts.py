@@ -18,6 +18,7 @@ REV = r"[0-9a-f]{40}"
 NAR_HASH = r"sha256-[A-Za-z0-9+/]{43}="
 # A well-formed placeholder that matches no source.
 ANY_HASH = f"sha256-{'A' * 43}="
+REPO = r"[A-Za-z0-9][A-Za-z0-9-]*/[A-Za-z0-9._-]+"
 PIN_NAME = r"[A-Za-z0-9][A-Za-z0-9._+-]*"
 TORCH_VERSION = r"[0-9]{1,2}\.[0-9]{1,2}(\.[0-9]+)?"
 
@@ -369,6 +370,15 @@ class Pin(Fact):
     @cached_property
     def torch_minor(self) -> Minor:
         return Minor.parse(self.torch)
+
+
+@dataclass(frozen=True)
+class BuilderPin:
+    """A revision of Hugging Face's kernel builder."""
+
+    repo: Annotated[str, TextFormat(REPO, "a repository", "huggingface/kernels")]
+    rev: Revision
+    nar_hash: NarHash
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,14 +8,20 @@ from yaml import MappingNode, Node
 
 from forage_gen.base.suggestions import BadValue, one_of
 from forage_gen.base.yaml_reader import boolean, matching
-from forage_gen.catalog.kernel_builds import REPO, BuilderPin, kernel_backends
-from forage_gen.compat.facts import NAR_HASH, REV
+from forage_gen.compat.facts import NAR_HASH, REPO, REV, BuilderPin
 from forage_gen.matrix.flags import memory_size
 from forage_gen.matrix.keys import BOOLEAN, TEXT, Either, Fields, Key, Many, Scalar
 from forage_gen.matrix.packages import PACKAGE_NAME
 from forage_gen.matrix.pins import nar_hash, revision
 from forage_gen.matrix.recipes import MatrixReader
 from forage_gen.matrix.spec import KernelEntry, UpstreamOptions
+
+
+def _backends() -> tuple[str, ...]:
+    from forage_gen.catalog.kernel_builds import kernel_backends
+
+    return kernel_backends()
+
 
 _MANIFEST = "build.toml"
 _BUILDERS = ("forage", "upstream")
@@ -38,7 +44,7 @@ _KERNEL_KEYS = {
     "path": Key("The folder that holds build.toml, or a glob.", required="kernels/relu"),
     "backends": Key(
         "Build only these of the kernel's backends.",
-        Many(Scalar(hints=lambda _: kernel_backends())),
+        Many(Scalar(hints=lambda _: _backends())),
     ),
     "builder": Key("Who builds it: forage-gen, or Hugging Face.", Scalar(choices=_BUILDERS)),
     "upstream": Key("Settings for Hugging Face's builder.", Fields(_UPSTREAM_KEYS)),
@@ -126,9 +132,7 @@ def _entries(doc: MatrixReader, item: Node) -> Iterator[KernelEntry]:
     builder = doc.get(fields.get("builder"), "builder", one_of(_BUILDERS, "builder"))
     entry = KernelEntry(
         path="",
-        backends=doc.values(
-            fields.get("backends"), "backends", one_of(kernel_backends(), "backend")
-        ),
+        backends=doc.values(fields.get("backends"), "backends", one_of(_backends(), "backend")),
         all_upstream=builder == "upstream",
         upstream=_upstream(doc, fields.get("upstream")),
         location=path.location if path else doc.place(item),

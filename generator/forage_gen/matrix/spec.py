@@ -9,9 +9,8 @@ from forage_gen.backends import BACKENDS, Backend, Device
 from forage_gen.base.problems import Location
 from forage_gen.base.versions import Minor
 from forage_gen.base.yaml_reader import Located
-from forage_gen.catalog.kernel_builds import BuilderPin
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import Pin
+from forage_gen.compat.facts import BuilderPin, Pin
 from forage_gen.compat.machine import Machine
 from forage_gen.compat.targets import label
 from forage_gen.matrix.caches import Cache

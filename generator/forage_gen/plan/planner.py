@@ -16,8 +16,7 @@ from forage_gen.base.problems import (
     warning,
 )
 from forage_gen.base.suggestions import did_you_mean
-from forage_gen.catalog.kernel_builds import BuilderPin
-from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.compat.facts import BuilderPin, Catalog, Pin
 from forage_gen.matrix.reader import read_spec
 from forage_gen.matrix.recipes import RECIPE
 from forage_gen.matrix.spec import Spec

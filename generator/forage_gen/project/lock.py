@@ -11,9 +11,8 @@ from typing import Any
 from forage_gen.base.files import decode_utf8, read_bytes
 from forage_gen.base.problems import InputError, Location, error
 from forage_gen.catalog import load_catalog
-from forage_gen.catalog.kernel_builds import BuilderPin
 from forage_gen.catalog.schema import DECODING_ERRORS, causes, columns, plain, structure
-from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.compat.facts import BuilderPin, Catalog, Pin
 from forage_gen.matrix.recipes import RECIPE, rendered_recipe
 from forage_gen.plan.planner import Lock, Plan, make_plan
 

@@ -25,6 +25,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        optimized=False,
     )
     environment.filters.update(nix=to_nix, nix_name=nix_name, nix_attributes=nix_attributes)
     return environment

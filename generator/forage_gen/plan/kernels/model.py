@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from forage_gen.base.problems import Problem, error, warning
 from forage_gen.base.versions import Minor
-from forage_gen.catalog.kernel_builds import BuilderPin, Cutlass, KernelFacts
+from forage_gen.catalog.kernel_builds import Cutlass, KernelFacts
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.compat.facts import BuilderPin, Catalog, Pin
 from forage_gen.compat.targets import runs_on
 from forage_gen.kernels.includes import IncludeGraph
 from forage_gen.kernels.model import Build, CudaTarget, Kernel

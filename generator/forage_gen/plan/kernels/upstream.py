@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator
 
 from forage_gen.base.problems import Problem
-from forage_gen.catalog.kernel_builds import Builder, BuilderPin, BuilderRow
+from forage_gen.catalog.kernel_builds import Builder, BuilderRow
+from forage_gen.compat.facts import BuilderPin
 from forage_gen.kernels.model import Build, Format
 from forage_gen.plan.kernels.model import (
     Context,

@@ -11,6 +11,8 @@ from forage_gen.plan.planner import Lock, Plan
 from forage_gen.project.lock import FORMAT, LockData, pin_row, revisions
 from forage_gen.project.sources import nix_sources
 
+_MAY_NAME_FILES = {dict, tuple, NixPath}
+
 
 def _named_files(value: object, is_patch: bool = False) -> Iterator[tuple[str, bool]]:
     if path := in_project(value):
@@ -24,8 +26,12 @@ def _named_files(value: object, is_patch: bool = False) -> Iterator[tuple[str, b
 
 def own_sources(plan: Plan) -> dict[str, dict[str, str]]:
     """The user's own files that the recipes name, each with the digests of all that it brings."""
-    values = (item for package in plan.packages for item in package.settings.items())
-    nested = ((key, value) for key, value in values if type(value) in (dict, NixPath, tuple))
+    nested = (
+        (key, value)
+        for package in plan.packages
+        for key, value in package.settings.items()
+        if type(value) in _MAY_NAME_FILES
+    )
     files = dict(found for key, value in nested for found in _named_files(value, key == "patches"))
     files |= {path: False for pin in plan.pins for path in pin.overlays}
     root = plan.spec.root
