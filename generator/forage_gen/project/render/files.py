@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from forage_gen.plan.packages import Section
 from forage_gen.plan.planner import Plan
 from forage_gen.project.render.outputs import INSTANCES, output_settings, shared_instances
 from forage_gen.project.templates import fill, library
+
+_NAME = "@name@"
 
 
 def flake_files(pin: Pin, caches: Sequence[Cache] = ()) -> dict[str, str]:
@@ -69,6 +72,12 @@ def variants_table(plan: Plan) -> str:
     )
 
 
+@cache
+def _flox_wrapper(systems: tuple[str, ...]) -> str:
+    """A file of .flox/pkgs. Those for the same systems differ only in the package's name."""
+    return fill("flox/package.nix", systems=systems, name=_NAME)
+
+
 def render_files(plan: Plan, project: Path | None = None) -> dict[str, str]:
     """Each generated file's text, by path from the matrix's folder. Nothing is written.
 
@@ -96,5 +105,6 @@ def render_files(plan: Plan, project: Path | None = None) -> dict[str, str]:
             if path not in files:
                 files[path] = fill("value.nix", value=placed(value))
     for package in (p for p in plan.published if p.for_flox and plan.spec.flox):
-        files[f".flox/pkgs/{package.name}.nix"] = fill("flox/package.nix", package=package)
+        text = _flox_wrapper(package.systems).replace(_NAME, package.name)
+        files[f".flox/pkgs/{package.name}.nix"] = text
     return files
