@@ -225,7 +225,8 @@ def test_remote_builders_get_their_work_at_once(shop, monkeypatch):
 
 
 def test_a_kernel_that_needs_no_torch_and_its_bundle(shop):
-    kernel(shop.project, "cpu").describe(kernels="demo", **pin_of(nix.stand_in())).render()
+    entry = {"path": "demo", "load_check": False}
+    kernel(shop.project, "cpu").describe(kernels=entry, **pin_of(nix.stand_in())).render()
     assert set(states(shop.run("build", "kernel-demo")).values()) == {"built"}
     assert os.readlink(shop.project / "result-kernel-demo") == nix.evaluate(
         shop.project.flake("kernel-demo.outPath")

@@ -1,6 +1,5 @@
 """Writing a file whole or not at all."""
 
-import io
 import os
 import re
 import shutil
@@ -64,8 +63,7 @@ def create_folder(path: str, files: Mapping[str, str]) -> None:
         for name, text in files.items():
             if "/" in name:
                 os.makedirs(os.path.dirname(f"{temporary}/{name}"), exist_ok=True)
-            # A buffer of a given size saves asking each file whether it is a terminal.
-            with open(f"{temporary}/{name}", "xb", buffering=io.DEFAULT_BUFFER_SIZE) as file:
+            with open(f"{temporary}/{name}", "xb") as file:
                 file.write(text.encode())
 
 

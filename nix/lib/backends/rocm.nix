@@ -51,8 +51,12 @@ in
       postInstall = old.postInstall or "";
       found = builtins.match ".*(/build/[^/\" ]+/)torch/include.*" postInstall;
     in
-    lib.optionalAttrs (found != null) {
-      postInstall = builtins.replaceStrings found [ "$NIX_BUILD_TOP/$sourceRoot/" ] postInstall;
+    {
+      postInstall =
+        if found == null then
+          postInstall
+        else
+          builtins.replaceStrings found [ "$NIX_BUILD_TOP/$sourceRoot/" ] postInstall;
     };
 
   script = ''

@@ -5,7 +5,7 @@ unpackPhase() {
   if [[ -z ${src:-} ]]; then echo 'variable $src or $srcs should point to the source' >&2 && exit 1; fi
   if [[ -d $src ]]; then cp -r "$src" "$(stripHash "$src")"; else tar -xf "$src"; fi
   local folders=(*/)
-  : "${sourceRoot:=${folders[0]}}"
+  : "${sourceRoot:=${folders[0]%/}}"
   chmod -R u+w "$sourceRoot"
   runHook postUnpack
 }
