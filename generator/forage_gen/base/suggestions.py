@@ -58,6 +58,13 @@ def one_of(choices: Collection[str], what: str) -> Callable[[str], str]:
     return parse
 
 
+def abridged(names: Iterable[str], most: int = 1) -> str:
+    """The first few names, and how many more there are."""
+    listed = list(names)
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the rest as it is."""
     return text[:1].upper() + text[1:]

@@ -31,6 +31,7 @@ from forage_gen.cli.output import (
 )
 from forage_gen.cli.status import CacheOption, NixpkgsSource, standing_line, tally
 from forage_gen.cli.summary import counted, describe_cost
+from forage_gen.plan.costs import MIB_PER_GB
 from forage_gen.project.building.builder import package_job_memory
 from forage_gen.project.building.caches import Uploader, cache_to_fill, with_options
 from forage_gen.project.building.running import BuildRun
@@ -129,7 +130,7 @@ def _summary(planned: Schedule, uploader: Uploader | None) -> Iterator[str]:
         is_slower = high > planned.cost.hours[1] and len(here) == len(planned.work)
         slower = f", which may take {low} to {high} hours" if is_slower else ""
         yield (
-            f"With {builders.memory_mib / 1024:.0f} GB of memory, builds here use {used} of "
+            f"With {builders.memory_mib / MIB_PER_GB:.0f} GB of memory, builds here use {used} of "
             f"{counted(builders.cores, 'core')}{slower}."
         )
     if remote := len(planned.work) - len(here):

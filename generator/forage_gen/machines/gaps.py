@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from forage_gen.base.problems import Problem, error, warning
+from forage_gen.base.suggestions import abridged
 from forage_gen.compat.jetsons import ASK_JETPACK
 from forage_gen.compat.machine import Machine, MachineGpu
 from forage_gen.machines.gpus import is_cut_off
@@ -24,13 +25,11 @@ FORMATS = (
 )
 ASK_SLURM = 'sinfo -o "%N %f %G"'
 ASK_NODES = "kubectl get nodes -o json"
-ASK_HOSTS = f"pdsh -w HOSTS '{ASK_BOTH}'"
 RUN_QUERY = f"Run `{ASK_GPU}` on the machine."
 
 
 def named(names: Sequence[str], most: int = 3) -> str:
-    listed = ", ".join(f"`{name}`" for name in names[:most])
-    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
+    return abridged((f"`{name}`" for name in names), most)
 
 
 def unknown_gpu(detected: str, fix: str, constraint: str = "the GPU is unknown") -> Problem:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from forage_gen.base.nixlang import NixPath
 from forage_gen.base.problems import Problem, error, errors, warning
-from forage_gen.base.suggestions import did_you_mean
+from forage_gen.base.suggestions import abridged, did_you_mean
 from forage_gen.base.yaml_reader import Located
 from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.spec import EnvironmentEntry
@@ -137,8 +137,7 @@ def _hides(entry: EnvironmentEntry, kernel: PlannedKernel, item: Located[str]) -
 
 
 def _absent(entry: EnvironmentEntry, variants: Sequence[Variant]) -> str:
-    more = f" and {len(variants) - 1} more" if len(variants) > 1 else ""
-    return f"no `{entry.name}` on {variants[0].name}{more}"
+    return f"no `{entry.name}` on {abridged(variant.name for variant in variants)}"
 
 
 def _unserved(entry: EnvironmentEntry, item: Located[str], variants: Sequence[Variant]) -> Problem:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from forage_gen.base.files import MIB
 from forage_gen.base.problems import Problem, error, warning
+from forage_gen.base.suggestions import abridged
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import processor
 from forage_gen.machines.reading import host_from, read_output
@@ -78,10 +79,6 @@ def package_job_memory(package: Package, catalog: Catalog) -> int:
     entries = () if package.name == variant.name else variant.stack.built.values()
     own = (job_memory(variant, catalog, entry) or 0 for entry in entries)
     return max([job_memory(variant, catalog) or usual, *own])
-
-
-def _some(items: Sequence[Buildable]) -> str:
-    return items[0].name + (f" and {len(items) - 1} more" if len(items) > 1 else "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +150,7 @@ class Builders:
             yield error(
                 "builder-absent",
                 "builder",
-                detected=f"no builder takes {_some(group)}",
+                detected=f"no builder takes {abridged(item.name for item in group)}",
                 constraint=f"that needs {system}{needs}",
                 fix="Add one to Nix's `builders`, or check `system-features` and `max-jobs`.",
             )
@@ -164,7 +161,7 @@ class Builders:
             yield (warning if remote else error)(
                 "builder-cpu-too-low",
                 "cpu_isa",
-                detected=f"{_some(group)} cannot be built on this CPU",
+                detected=f"{abridged(item.name for item in group)} cannot be built on this CPU",
                 constraint=f"a build runs its own {level} code, and this CPU lacks "
                 + ", ".join(lacks),
                 fix="A remote builder's CPU is unknown. Give these builds a `system_features` "
@@ -181,7 +178,7 @@ class Builders:
                 "builder-memory-low",
                 "builder",
                 detected=f"this machine has {self.memory_mib / MIB_PER_GB:.1f} GB for builds",
-                constraint=f"one compiler of {_some(short)} may need "
+                constraint=f"one compiler of {abridged(item.name for item in short)} may need "
                 f"{max(needs.values()) / MIB_PER_GB:g}",
                 fix="Add memory or swap, or use a remote builder.",
             )

@@ -12,6 +12,7 @@ from typing import Protocol, TextIO
 
 from forage_gen.base.files import unwritable
 from forage_gen.base.problems import Problem, error
+from forage_gen.base.suggestions import abridged
 from forage_gen.project.building.builder import package_job_memory
 from forage_gen.project.building.caches import Uploader
 from forage_gen.project.building.schedule import Schedule, below
@@ -221,8 +222,7 @@ class BuildRun:
     def _make(self, batch: Sequence[Buildable]) -> None:
         """Build and verify packages. Only what passes goes to the cache."""
         graph = self._schedule.graph
-        more = f" and {len(batch) - 1} more" if len(batch) > 1 else ""
-        self._step(f"Building {batch[0].name}{more}")
+        self._step(f"Building {abridged(item.name for item in batch)}")
         sound = [item for item in batch if self._has_its_bases(item)]
         drvs = [drv for item in sound for drv in (item.drv, item.check_drv) if drv]
         built = self._build(drvs, sound, batch[0].name)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from forage_gen.base.problems import Location, Problem, error, warning
+from forage_gen.base.suggestions import abridged
 from forage_gen.matrix.caches import Cache, nix_settings
 from forage_gen.plan.costs import Cost, estimate
 from forage_gen.plan.packages import Package
@@ -92,11 +93,10 @@ def _project_problems(plan: Plan) -> Iterator[Problem]:
         git = ["git"] if str(root) == "." else ["git", "-C", str(root)]
         commands = [[*git, "add", *sorted({path.partition("/")[0] for path in new})]] * bool(new)
         commands += [[*git, "add", "-f", *sorted(ignored)]] * bool(ignored)
-        more = f" and {len(unseen) - 1} more" if len(unseen) > 1 else ""
         yield error(
             "files-untracked",
             "git",
-            detected=f"Git does not track {unseen[0]}{more}",
+            detected=f"Git does not track {abridged(unseen)}",
             constraint="flakes, Flox and CI see only tracked files",
             fix=f"Run `{' && '.join(map(shlex.join, commands))}`.",
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple
 
+from forage_gen.base.suggestions import abridged
 from forage_gen.catalog.builders import load_builder_facts
 from forage_gen.compat.facts import Catalog
 from forage_gen.plan.packages import Row
@@ -202,10 +203,8 @@ def _sources(
     for one, other in zip(old, new, strict=True):
         for path, digest in set(one.digests) ^ set(other.digests):
             edited[posixpath.normpath(posixpath.join(other.path, path))] = digest
-    names = sorted(edited)
-    more = f" and {len(names) - _MOST_FILES} more" if len(names) > _MOST_FILES else ""
     certain = not any(digest.startswith(EVALUATED) for _, digest in new[0].digests)
-    yield Reason(f"{what} changed", ", ".join(names[:_MOST_FILES]) + more, certain)
+    yield Reason(f"{what} changed", abridged(sorted(edited), _MOST_FILES), certain)
 
 
 def _nixpkgs(old: PinSnapshot, new: PinSnapshot) -> Iterator[Reason]:

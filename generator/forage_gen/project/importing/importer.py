@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forage_gen.base.problems import ForageError, Location, Problem, error, warning
+from forage_gen.base.suggestions import abridged
 from forage_gen.base.versions import Minor
 from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.axes import AxisParser
@@ -88,11 +89,10 @@ def _compare(plan: Plan, recipes: Sequence[HandwrittenRecipe]) -> Iterator[Probl
                 "Remove the old file once you have rendered.",
             )
     if surplus := list(names.values()):
-        more = f" and {len(surplus) - 1} more" if surplus[1:] else ""
         yield warning(
             "import-inexpressible",
             "import",
-            detected=f"the matrix also yields {surplus[0]}{more}",
+            detected=f"the matrix also yields {abridged(surplus)}",
             constraint="it offers torch on all variants or none, and every package that it lists",
             fix="`forage-gen list` shows them. Nothing is built until you ask for it.",
         )
