@@ -6,7 +6,7 @@ from forage_gen.backends.cpu import CpuBackend
 from forage_gen.backends.protocol import Device
 from forage_gen.compat.facts import Catalog, Isa
 from forage_gen.compat.machine import Machine
-from forage_gen.compat.rules.running import machine_system
+from forage_gen.compat.names import machine_system
 from forage_gen.compat.targets import Combination
 
 

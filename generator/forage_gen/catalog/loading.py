@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 import yaml
 
-from forage_gen.catalog.schema import as_written, columns, structure, tables
+from forage_gen.catalog.schema import as_written, columns, fact_table, structure
 from forage_gen.compat.facts import Catalog
 
 DATA = Path(__file__).with_name("data")
@@ -27,7 +27,8 @@ def _read_as_written(name: str) -> Any:
 
 def read_table(name: str) -> dict[Any, Any]:
     """The records of `data/NAME.yaml` by key. An entry that starts with `.` only holds anchors."""
-    table = tables()[name]
+    table = fact_table(name)
+    assert table, f"{name} is no table"
     records = (
         structure({**row, table.key: key}, table.record)
         for key, row in _read_as_written(name).items()
@@ -79,13 +80,17 @@ class _LazyTable(Mapping[Any, Any]):
 
 @cache
 def _bundled() -> Catalog:
-    values: dict[str, Any] = {
-        name: tuple(read_table(name).values()) if table.is_tuple else _LazyTable(name)
-        for name, table in tables().items()
-    }
-    for group in _read_as_written("recipes").values():
-        for name in group.keys() - {"source"}:
-            values[name] = structure(group[name], columns(Catalog)[name].annotation)
+    """A field of Catalog is in recipes.yaml, or else is a table with a file of its own."""
+    groups = _read_as_written("recipes").values()
+    single = {name: value for group in groups for name, value in group.items()}
+    values: dict[str, Any] = {}
+    for name, (annotation, _) in columns(Catalog).items():
+        if name in single:
+            values[name] = structure(single[name], annotation)
+        elif get_origin(annotation) is tuple:
+            values[name] = tuple(read_table(name).values())
+        else:
+            values[name] = _LazyTable(name)
     return Catalog(**values)
 
 

@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache, lru_cache
 from types import GenericAlias, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from cattrs import BaseConverter, IterableValidationError
 from yaml import MappingNode, Node, SequenceNode
 
 from forage_gen.base.suggestions import BadValue
 from forage_gen.base.yaml_reader import boolean
-from forage_gen.compat.facts import Catalog, Fact
+from forage_gen.compat.fact_formats import Fact
+from forage_gen.compat.facts import Catalog
 
 _Hook = Callable[[Any, Any], Any]
 
@@ -78,14 +79,28 @@ def columns(record: Any) -> dict[str, Column]:
 
 
 @cache
+def _with_further_facts() -> dict[str, Any]:
+    from forage_gen.compat import further_facts
+
+    return get_type_hints(Catalog, localns=vars(further_facts))
+
+
+@cache
+def fact_table(name: str) -> FactTable | None:
+    """None for a field of Catalog that is no table."""
+    annotation = columns(Catalog)[name].annotation
+    if isinstance(annotation, str):
+        annotation = _with_further_facts()[name]
+    for record in get_args(annotation):
+        if Fact in getattr(record, "__mro__", ()):
+            key = next(iter(columns(record)))
+            return FactTable(name, record, key, get_origin(annotation) is tuple)
+    return None
+
+
+@cache
 def tables() -> dict[str, FactTable]:
-    found = {}
-    for name, (annotation, _) in columns(Catalog).items():
-        for record in get_args(annotation):
-            if Fact in getattr(record, "__mro__", ()):
-                key = next(iter(columns(record)))
-                found[name] = FactTable(name, record, key, get_origin(annotation) is tuple)
-    return found
+    return {table.name: table for table in map(fact_table, columns(Catalog)) if table}
 
 
 def _pair_type(annotation: Any) -> Any:

@@ -1,12 +1,11 @@
 """The arguments and options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
-from forage_gen.compat.options import OptionValue
-
+T = TypeVar("T")
 DEFAULT_MATRIX = Path("matrix.yaml")
 
 # Unreadable files get our own error, which --json can carry, and not the option parser's.
@@ -96,6 +95,6 @@ CudaCompatOption = Annotated[
 ]
 
 
-def given(**options: OptionValue) -> dict[str, OptionValue]:
+def given(**options: T) -> dict[str, T]:
     """The options that were not left out."""
     return {name: value for name, value in options.items() if value not in (None, False, [])}

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from forage_gen.base.versions import Minor
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import Catalog, GpuKind, Toolkit
+from forage_gen.compat.fact_formats import GpuKind
+from forage_gen.compat.facts import Catalog, Toolkit
 from forage_gen.compat.jetsons import by_compat, is_jetson, jetpack_of
 from forage_gen.compat.machine import Driver, Machine, MachineGpu, operating_system
 from forage_gen.compat.names import find_product

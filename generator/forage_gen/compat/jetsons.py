@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from forage_gen.base.suggestions import BadValue
 from forage_gen.base.versions import Minor
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import Catalog, JetPack
+from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Driver, Machine, MachineGpu
+
+if TYPE_CHECKING:
+    from forage_gen.compat.further_facts import JetPack
 
 ASK_JETPACK = "cat /etc/nv_tegra_release"
 
@@ -21,7 +25,7 @@ def is_jetson(machine: Machine, catalog: Catalog) -> bool:
     return bool(machine.jetpack) or any_tegra((sm for _, sm in machine.nvidia_gpus), catalog)
 
 
-def jetpacks_for(machine: Machine, catalog: Catalog) -> list[JetPack]:
+def jetpacks_for(machine: Machine, catalog: Catalog) -> "list[JetPack]":
     """The releases, oldest first, that run one of the machine's GPUs; all, if it names none."""
     sms = {sm for _, sm in machine.nvidia_gpus}
     sms |= {sm for sm, facts in catalog.capabilities.items() if facts.former_name in sms}
@@ -29,7 +33,7 @@ def jetpacks_for(machine: Machine, catalog: Catalog) -> list[JetPack]:
     return [row for row in rows if not (sms and row.gpus) or sms.intersection(row.gpus)]
 
 
-def jetpack_of(machine: Machine, catalog: Catalog) -> JetPack | None:
+def jetpack_of(machine: Machine, catalog: Catalog) -> "JetPack | None":
     """The one that was named, or else the latest whose driver the Jetson's has reached."""
     if machine.jetpack:
         return catalog.jetpacks.get(machine.jetpack)
@@ -41,13 +45,13 @@ def jetpack_of(machine: Machine, catalog: Catalog) -> JetPack | None:
     return None
 
 
-def by_compat(jetpack: JetPack, cuda: Minor) -> bool:
+def by_compat(jetpack: "JetPack", cuda: Minor) -> bool:
     """Whether NVIDIA lists that toolkit's cuda-compat package for the release."""
     last = jetpack.cuda_by_compat
     return last is not None and (jetpack.cuda_by_compat_from or jetpack.cuda) <= cuda <= last
 
 
-def upgrades(machine: Machine, catalog: Catalog) -> list[JetPack]:
+def upgrades(machine: Machine, catalog: Catalog) -> "list[JetPack]":
     """For each later toolkit, the last release that brings it to this Jetson."""
     if (own := jetpack_of(machine, catalog)) is None:
         return []

@@ -3,11 +3,14 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from forage_gen.base.versions import Minor
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import Catalog, Isa, OperatingSystem
+from forage_gen.compat.facts import Catalog, Isa
+
+if TYPE_CHECKING:
+    from forage_gen.compat.further_facts import OperatingSystem
 
 
 class Driver(NamedTuple):
@@ -96,7 +99,7 @@ def amd_gpus_in_use(machine: Machine, catalog: Catalog) -> list[tuple[MachineGpu
     return cards or machine.amd_gpus
 
 
-def operating_system(machine: Machine, catalog: Catalog) -> OperatingSystem | None:
+def operating_system(machine: Machine, catalog: Catalog) -> "OperatingSystem | None":
     return catalog.operating_systems.get(machine.os) if machine.os else None
 
 

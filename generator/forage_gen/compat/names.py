@@ -7,15 +7,18 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Generic, NamedTuple, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, NoReturn, TypeVar
 
 from forage_gen.base.suggestions import BadValue, did_you_mean, nearest
 from forage_gen.base.versions import Minor
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import AmdGpu, Catalog, CpuModel, Gpu, Isa
-from forage_gen.compat.machine import Driver, MachineGpu, processor
+from forage_gen.compat.facts import AmdGpu, Catalog, Gpu, Isa
+from forage_gen.compat.machine import Driver, Machine, MachineGpu, operating_system, processor
 from forage_gen.compat.near_names import near_gpus, near_sm, respelt
 from forage_gen.compat.targets import is_newer_than_catalog
+
+if TYPE_CHECKING:
+    from forage_gen.compat.further_facts import CpuModel
 
 _MARKS = re.compile(r"\((r|tm)\)|[®™]", re.IGNORECASE)
 # A GeForce 840M keeps its brand, since there is also a Radeon 840M.
@@ -132,7 +135,7 @@ def read_isa(text: str, catalog: Catalog) -> Isa:
     refuse(text, "there is no such ISA", fix)
 
 
-def _cpu_by_number(text: str, catalog: Catalog) -> CpuModel | None:
+def _cpu_by_number(text: str, catalog: Catalog) -> "CpuModel | None":
     """The one model whose patterns hold the number. Its suffix decides first: 8380H, then 8380."""
     spaced = re.sub(r"[\s_-]+", " ", _MARKS.sub(" ", text.lower()))
     name = " ".join(_CPU_PADDING.sub(" ", spaced).split())
@@ -261,6 +264,23 @@ def find_gpu(text: str, catalog: Catalog) -> MachineGpu | None:
         return MachineGpu(text.strip(), product.capability)
     amd = _AMD.find(text, catalog.amd_gpus, catalog.amd_gpus.values())
     return MachineGpu(text.strip(), None, amd.gfx) if amd else None
+
+
+def _implies_arm(machine: Machine, catalog: Catalog) -> bool:
+    for gpu, sm in machine.nvidia_gpus:
+        facts, product = catalog.capabilities.get(sm), find_product(gpu.name or "", catalog)
+        if (facts and facts.arm_only) or (product and product.arm_host):
+            return True
+    return machine.jetpack is not None
+
+
+def machine_system(machine: Machine, catalog: Catalog) -> str | None:
+    """The machine's Nix system. Without a CPU, a Jetson or a GH200 still tells that it is Arm."""
+    system = machine.cpu_system
+    if not system and _implies_arm(machine, catalog):
+        system = next(isa.system for isa in catalog.isas.values() if isa.is_arm)
+    known = operating_system(machine, catalog)
+    return f"{processor(system)}-{known.nix}" if system and known and known.nix else system
 
 
 def gpu_suggestion(text: str, catalog: Catalog, also: Iterable[str] = ()) -> str | None:

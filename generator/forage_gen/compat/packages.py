@@ -4,7 +4,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from forage_gen.base.versions import Minor
-from forage_gen.compat.facts import Catalog, PackageRelease, Pin, PythonPackage
+from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.compat.further_facts import PackageRelease, PythonPackage
 from forage_gen.compat.targets import neighbours
 
 

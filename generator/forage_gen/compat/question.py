@@ -12,6 +12,7 @@ from forage_gen.compat import names
 from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog, Isa, Pin
 from forage_gen.compat.machine import Machine, operating_system, processor
+from forage_gen.compat.names import machine_system
 from forage_gen.compat.options import (
     MACHINE_OPTIONS,
     OptionReader,
@@ -19,7 +20,6 @@ from forage_gen.compat.options import (
     changed_machine,
     check_driver_vendor,
 )
-from forage_gen.compat.rules.running import machine_system
 from forage_gen.compat.targets import (
     COMPONENTS,
     Combination,

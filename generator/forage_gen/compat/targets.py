@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from forage_gen.base.versions import Minor
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import Binaries, Catalog, Isa, Pin, Toolkit, TorchRelease
+from forage_gen.compat.facts import Catalog, Isa, Pin, Toolkit, TorchRelease
 
 T = TypeVar("T")
 
@@ -197,17 +197,6 @@ class Combination:
             version = getattr(self, name)
             if version and (row := getattr(catalog, name).get(version)):
                 yield name, f"{label(name)} {version}", row
-
-
-def binaries_of(torch: Minor, catalog: Catalog) -> Binaries:
-    return catalog.binaries.get(torch) or Binaries(version=torch)
-
-
-def bundled_cudnn(release: TorchRelease, cuda: Minor, catalog: Catalog) -> str | None:
-    """The cuDNN that comes with PyTorch's wheel for a toolkit, where that is known."""
-    if cuda == release.cuda_default:
-        return release.cudnn_default
-    return dict(binaries_of(release.version, catalog).cudnn).get(cuda)
 
 
 def toolkits_for(sm: Capability | None, catalog: Catalog) -> list[Minor]:

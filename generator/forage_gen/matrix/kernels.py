@@ -8,7 +8,8 @@ from yaml import MappingNode, Node
 
 from forage_gen.base.suggestions import BadValue, one_of
 from forage_gen.base.yaml_reader import boolean, matching
-from forage_gen.compat.facts import NAR_HASH, REPO, REV, BuilderPin
+from forage_gen.compat.fact_formats import NAR_HASH, REPO, REV
+from forage_gen.compat.facts import BuilderPin
 from forage_gen.matrix.flags import memory_size
 from forage_gen.matrix.keys import BOOLEAN, TEXT, Either, Fields, Key, Many, Scalar
 from forage_gen.matrix.packages import PACKAGE_NAME

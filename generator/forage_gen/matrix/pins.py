@@ -8,17 +8,17 @@ from yaml import Node
 from forage_gen.base.suggestions import BadValue
 from forage_gen.base.yaml_reader import YamlReader
 from forage_gen.catalog.schema import structure
-from forage_gen.compat.facts import (
+from forage_gen.compat.fact_formats import (
     NAR_HASH,
     REV,
     TORCH_VERSION,
     Gfx,
     NarHash,
-    Pin,
     PinName,
     Revision,
     TorchVersion,
 )
+from forage_gen.compat.facts import Pin
 from forage_gen.compat.pin_url import PinUrl
 from forage_gen.matrix.axes import AxisParser
 from forage_gen.matrix.keys import BOOLEAN, TEXT, Key, Many, Scalar

@@ -7,7 +7,8 @@ from yaml import MappingNode, Node
 
 from forage_gen.base.suggestions import BadValue, nearest, one_of
 from forage_gen.base.yaml_reader import Located, boolean, is_null, matching
-from forage_gen.compat.facts import NAR_HASH, Catalog, PythonPackage
+from forage_gen.compat.fact_formats import NAR_HASH
+from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.keys import BOOLEAN, PATH, Either, Fields, Key, Many, Named, Scalar
 from forage_gen.matrix.recipes import MatrixReader, Source
 from forage_gen.matrix.spec import PREBUILT, SOURCES
@@ -77,6 +78,8 @@ def read_source(
     given = {key: fields[key] for key in SOURCE_KEYS if key in fields and not is_null(fields[key])}
     if not given:
         return None
+    from forage_gen.compat.further_facts import PythonPackage
+
     row, before = catalog.packages.get(name) or PythonPackage(name=name), len(doc.problems)
     version = doc.get(
         given.get("version"), "version", lambda text: _version(text, name, name in catalog.packages)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from math import ceil
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from forage_gen.compat.facts import Catalog, Dependency, Estimates
+from forage_gen.compat.facts import Catalog, Estimates
 from forage_gen.matrix.spec import PackageEntry
 from forage_gen.plan.variants import Variant
+
+if TYPE_CHECKING:
+    from forage_gen.compat.further_facts import Dependency
 
 MIB_PER_GB = 1024
 
@@ -32,7 +35,7 @@ class Cost(NamedTuple):
 class DependencyBuild(NamedTuple):
     """One build of something below torch, and the variants that share it."""
 
-    dependency: Dependency
+    dependency: "Dependency"
     variants: tuple[Variant, ...]
     minutes: tuple[int, int]
 
@@ -66,14 +69,14 @@ def job_memory(variant: Variant, catalog: Catalog, entry: PackageEntry | None = 
     return entry.memory_per_job or (gigabytes and gigabytes * MIB_PER_GB)
 
 
-def is_built_on(variant: Variant, row: Dependency) -> bool:
+def is_built_on(variant: Variant, row: "Dependency") -> bool:
     """Whether the variant's settings leave that dependency in."""
     return (not row.backends or variant.cell.gpu_arch.kind in row.backends) and (
         variant.settings.multi_gpu or not row.multi_gpu
     )
 
 
-def _compiles(variant: Variant, row: Dependency) -> bool:
+def _compiles(variant: Variant, row: "Dependency") -> bool:
     if not is_built_on(variant, row) or not any(row.minutes):
         return False
     if row.from_torch and variant.pin.torch_minor < row.from_torch:
@@ -87,7 +90,7 @@ def _compiles(variant: Variant, row: Dependency) -> bool:
     return row.under_wheel or not variant.prebuilt
 
 
-def _identity(variant: Variant, row: Dependency) -> tuple[object, ...]:
+def _identity(variant: Variant, row: "Dependency") -> tuple[object, ...]:
     cell, settings = variant.cell, variant.settings
     # Under a wheel, a dependency is compiled for nixpkgs' own list of GPUs.
     parts = {

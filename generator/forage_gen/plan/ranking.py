@@ -7,7 +7,8 @@ from typing import NamedTuple
 from forage_gen.backends import BACKENDS
 from forage_gen.base.problems import Problem, error, errors, warning
 from forage_gen.base.versions import Minor
-from forage_gen.compat.facts import Catalog, JetPack
+from forage_gen.compat.facts import Catalog
+from forage_gen.compat.further_facts import JetPack
 from forage_gen.compat.jetsons import jetpack_of
 from forage_gen.compat.machine import Machine, amd_gpus_in_use
 from forage_gen.compat.rules.rocm_pin import pins_for

@@ -9,7 +9,7 @@ from forage_gen.base.problems import Problem, error, errors
 from forage_gen.base.versions import Minor
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Machine, processor
-from forage_gen.compat.rules.running import machine_system
+from forage_gen.compat.names import machine_system
 from forage_gen.machines.describing import MatrixEntry, flow, levels
 from forage_gen.matrix.crossing import distinct
 from forage_gen.matrix.spec import Cell, Spec

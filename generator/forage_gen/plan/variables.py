@@ -1,17 +1,21 @@
 """Variables in `env` that would undo what a variant's name promises."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from forage_gen.base.problems import Problem, error, warning
-from forage_gen.compat.facts import BuildVariable, Catalog
+from forage_gen.compat.facts import Catalog
 from forage_gen.matrix.spec import Spec
 from forage_gen.plan.variants import Variant
+
+if TYPE_CHECKING:
+    from forage_gen.compat.further_facts import BuildVariable
 
 # What CMake reads as false, in any letter case.
 _OFF = ("", "0", "off", "no", "n", "false", "ignore", "notfound")
 
 
-def _undoes(row: BuildVariable, value: str, variant: Variant, catalog: Catalog) -> bool:
+def _undoes(row: "BuildVariable", value: str, variant: Variant, catalog: Catalog) -> bool:
     text, blas = value.strip().lower(), variant.settings.nominal_blas
     is_wrong = {
         "set": True,

@@ -18,20 +18,15 @@ from forage_gen.base.problems import (
 )
 from forage_gen.base.suggestions import did_you_mean
 from forage_gen.base.versions import Minor, line_of
-from forage_gen.compat.facts import Catalog, PackageRelease, Pin
+from forage_gen.compat.facts import Catalog, Pin
+from forage_gen.compat.further_facts import PackageRelease
 from forage_gen.compat.options import Options, OptionValue
 from forage_gen.compat.packages import release_of, releases_of, version_in
 from forage_gen.compat.question import Suffix, find_suffix, package_name, read_question
 from forage_gen.compat.resolver.profile import Constraint, EnvironmentProfile
-from forage_gen.compat.rules.binaries import installed_toolkit
+from forage_gen.compat.rules.binaries import bundled_cudnn, installed_toolkit
 from forage_gen.compat.rules.versions import version_refused
-from forage_gen.compat.targets import (
-    FRAMEWORKS,
-    LIBRARIES,
-    Combination,
-    bundled_cudnn,
-    known_versions,
-)
+from forage_gen.compat.targets import FRAMEWORKS, LIBRARIES, Combination, known_versions
 
 # The packages that have a table. The companions stand in torch's.
 TABLES = ("torch", *FRAMEWORKS, *LIBRARIES)

@@ -7,6 +7,7 @@ from forage_gen.base.problems import IncompatibilityError
 from forage_gen.compat import drivers
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.machine import Machine, operating_system, processor
+from forage_gen.compat.names import machine_system
 from forage_gen.compat.question import Question
 from forage_gen.compat.resolver.diagnosis import diagnose
 from forage_gen.compat.resolver.profile import (
@@ -17,9 +18,9 @@ from forage_gen.compat.resolver.profile import (
 )
 from forage_gen.compat.resolver.request import Release, Request, exactly, read_request
 from forage_gen.compat.resolver.solving import Solution, Solver, pins_cudnn
+from forage_gen.compat.rules.binaries import bundled_cudnn
 from forage_gen.compat.rules.rocm import rocm_binary
-from forage_gen.compat.rules.running import machine_system
-from forage_gen.compat.targets import FRAMEWORKS, bundled_cudnn, label
+from forage_gen.compat.targets import FRAMEWORKS, label
 
 
 def is_x86_linux(machine: Machine, catalog: Catalog) -> bool:

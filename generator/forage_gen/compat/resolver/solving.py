@@ -15,19 +15,12 @@ from forage_gen.compat.options import Options
 from forage_gen.compat.packages import accepts
 from forage_gen.compat.question import Arch, Question, Suffix, read_question
 from forage_gen.compat.resolver.request import TABLES, Release, Request, on_torch, releases
-from forage_gen.compat.rules.binaries import cpu_binary
+from forage_gen.compat.rules.binaries import binaries_of, bundled_cudnn, cpu_binary
 from forage_gen.compat.rules.engine import SOURCE_ONLY
 from forage_gen.compat.rules.rocm import rocm_binary
 from forage_gen.compat.rules.running import TOOLKIT_LACKS_GPU
 from forage_gen.compat.rules.wheels import cudnn_needs
-from forage_gen.compat.targets import (
-    FRAMEWORKS,
-    WantedPackage,
-    binaries_of,
-    bundled_cudnn,
-    known_versions,
-    label,
-)
+from forage_gen.compat.targets import FRAMEWORKS, WantedPackage, known_versions, label
 from forage_gen.compat.what_if.repairs import all_problems
 
 # What pip could not install from an official index is no candidate.

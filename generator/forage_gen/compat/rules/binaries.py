@@ -7,16 +7,27 @@ from forage_gen.base.problems import Problem, error, warning
 from forage_gen.base.versions import Minor
 from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog, TorchRelease
+from forage_gen.compat.further_facts import Binaries
 from forage_gen.compat.machine import Machine
 from forage_gen.compat.rules.gpu import arch_against_toolkit
 from forage_gen.compat.targets import (
     Combination,
-    binaries_of,
     listed,
     loads_cubin,
     target_for,
     toolkits_for,
 )
+
+
+def binaries_of(torch: Minor, catalog: Catalog) -> Binaries:
+    return catalog.binaries.get(torch) or Binaries(version=torch)
+
+
+def bundled_cudnn(release: TorchRelease, cuda: Minor, catalog: Catalog) -> str | None:
+    """The cuDNN that comes with PyTorch's wheel for a toolkit, where that is known."""
+    if cuda == release.cuda_default:
+        return release.cudnn_default
+    return dict(binaries_of(release.version, catalog).cudnn).get(cuda)
 
 
 def no_binary(rule: str, build: Combination, subject: str, constraint: str) -> Problem:

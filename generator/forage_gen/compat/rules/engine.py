@@ -1,20 +1,10 @@
 """`judge`, which runs every rule about making a build, and the choice of a build's pin."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from forage_gen.base.problems import Problem, errors
 from forage_gen.compat.facts import Catalog, Pin
-from forage_gen.compat.rules import (
-    binaries,
-    ceilings,
-    cpu,
-    gpu,
-    prebuilt,
-    rocm,
-    rocm_pin,
-    versions,
-    wheels,
-)
+from forage_gen.compat.rules import ceilings, cpu, gpu, versions
 from forage_gen.compat.targets import Combination
 
 # The warnings which say that no official binary serves.
@@ -29,30 +19,31 @@ SOURCE_ONLY = frozenset(
 )
 
 _COMPILED_RULES = (*gpu.RULES, *cpu.RULES, *versions.RULES, *ceilings.RULES)
-# About what is no part of a pin's torch for CUDA or the CPU: official wheels, and ROCm.
-_BEYOND_PIN_RULES = (
-    wheels.current_cudnn_against_gpus,
-    versions.packages_are_known,
-    *binaries.RULES,
-    wheels.frameworks,
-    wheels.libraries,
-    wheels.cudnn_against_frameworks,
-    rocm.rocm_build,
-    rocm_pin.rocm_on_pin,
-)
+
+
+def _rules(build: Combination) -> Iterator[Callable[[Combination, Catalog], Iterable[Problem]]]:
+    """Those that a torch compiled on a pin does not need are imported only for other builds."""
+    if build.prebuilt:
+        from forage_gen.compat.rules import prebuilt
+
+        yield from prebuilt.RULES
+    else:
+        yield from _COMPILED_RULES
+    if not build.pin or build.is_rocm or build.has_packages:
+        from forage_gen.compat.rules import binaries, rocm, rocm_pin, wheels
+
+        yield from (wheels.current_cudnn_against_gpus, versions.packages_are_known, *binaries.RULES)
+        yield from (wheels.frameworks, wheels.libraries, wheels.cudnn_against_frameworks)
+        yield from (rocm.rocm_build, rocm_pin.rocm_on_pin)
+    if build.python_packages:
+        from forage_gen.compat.rules.packages import judge_packages
+
+        yield judge_packages
 
 
 def run_rules(build: Combination, catalog: Catalog) -> list[Problem]:
     """All that the rules find. A search for a change needs even what an error makes moot."""
-    rules = [*(prebuilt.RULES if build.prebuilt else _COMPILED_RULES)]
-    if not build.pin or build.is_rocm or build.has_packages:
-        rules += _BEYOND_PIN_RULES
-    found = [problem for rule in rules for problem in rule(build, catalog)]
-    if build.python_packages:
-        from forage_gen.compat.rules.packages import judge_packages
-
-        found += judge_packages(build, catalog)
-    return found
+    return [problem for rule in _rules(build) for problem in rule(build, catalog)]
 
 
 def judge(build: Combination, catalog: Catalog) -> list[Problem]:

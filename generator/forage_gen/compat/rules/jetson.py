@@ -6,7 +6,8 @@ from forage_gen.base.problems import Problem, error, warning
 from forage_gen.base.suggestions import capitalised
 from forage_gen.base.versions import Minor
 from forage_gen.compat import jetsons
-from forage_gen.compat.facts import Catalog, JetPack
+from forage_gen.compat.facts import Catalog
+from forage_gen.compat.further_facts import JetPack
 from forage_gen.compat.machine import Machine
 from forage_gen.compat.targets import Combination, coverage, listed
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from forage_gen.base.problems import Problem, error, errors, warning
 from forage_gen.base.versions import line_of
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import Catalog, PackageRelease, PythonPackage
+from forage_gen.compat.facts import Catalog
+from forage_gen.compat.further_facts import PackageRelease, PythonPackage
 from forage_gen.compat.packages import accepts, accepts_torch, release_of, releases_of, version_in
 from forage_gen.compat.targets import (
     Combination,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from forage_gen.base.problems import Problem, error, warning
-from forage_gen.compat.facts import Catalog, Wheel
+from forage_gen.compat.facts import Catalog
+from forage_gen.compat.further_facts import Wheel
 from forage_gen.compat.rules import versions as version_rules
 from forage_gen.compat.targets import Combination, listed, loads_cubin
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from forage_gen.base.problems import Problem, error, warning
 from forage_gen.base.versions import Minor, line_of
-from forage_gen.compat.facts import Catalog, OperatingSystem, Rocm, TorchRelease
+from forage_gen.compat.facts import Catalog, TorchRelease
+from forage_gen.compat.further_facts import OperatingSystem, Rocm
 from forage_gen.compat.machine import Driver, Machine
-from forage_gen.compat.rules.binaries import no_binary, platform_name
-from forage_gen.compat.targets import LIBRARIES, Combination, binaries_of, label, listed, neighbours
+from forage_gen.compat.rules.binaries import binaries_of, no_binary, platform_name
+from forage_gen.compat.targets import LIBRARIES, Combination, label, listed, neighbours
 
 
 def rocm_binary(release: TorchRelease, rocm: Minor) -> str | None:

@@ -9,9 +9,8 @@ from forage_gen.compat.machine import (
     amd_gpus_in_use,
     best_isa,
     operating_system,
-    processor,
 )
-from forage_gen.compat.names import find_product
+from forage_gen.compat.names import machine_system
 from forage_gen.compat.rules import binaries, driver, jetson, rocm, wheels
 from forage_gen.compat.targets import (
     Combination,
@@ -24,23 +23,6 @@ from forage_gen.compat.targets import (
 
 # Only a warning, yet any build without it is the better choice.
 TOOLKIT_LACKS_GPU = "toolkit-lacks-gpu"
-
-
-def _implies_arm(machine: Machine, catalog: Catalog) -> bool:
-    for gpu, sm in machine.nvidia_gpus:
-        facts, product = catalog.capabilities.get(sm), find_product(gpu.name or "", catalog)
-        if (facts and facts.arm_only) or (product and product.arm_host):
-            return True
-    return machine.jetpack is not None
-
-
-def machine_system(machine: Machine, catalog: Catalog) -> str | None:
-    """The machine's Nix system. Without a CPU, a Jetson or a GH200 still tells that it is Arm."""
-    system = machine.cpu_system
-    if not system and _implies_arm(machine, catalog):
-        system = next(isa.system for isa in catalog.isas.values() if isa.is_arm)
-    known = operating_system(machine, catalog)
-    return f"{processor(system)}-{known.nix}" if system and known and known.nix else system
 
 
 def build_against_cpu(build: Combination, machine: Machine, catalog: Catalog) -> Iterator[Problem]:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 from forage_gen.base.problems import Problem, error, warning
 from forage_gen.base.versions import Minor, line_of
 from forage_gen.compat import drivers
-from forage_gen.compat.facts import Catalog, Framework
+from forage_gen.compat.facts import Catalog
+from forage_gen.compat.further_facts import Framework
 from forage_gen.compat.machine import Driver, Machine, operating_system
+from forage_gen.compat.rules.binaries import bundled_cudnn
 from forage_gen.compat.targets import (
     FRAMEWORKS,
     LIBRARIES,
     Combination,
     below_cudnn_floor,
-    bundled_cudnn,
     coverage,
     label,
     listed,

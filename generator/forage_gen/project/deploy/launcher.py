@@ -11,7 +11,7 @@ from forage_gen.compat.drivers import uses_windows_driver
 from forage_gen.compat.facts import Catalog
 from forage_gen.compat.jetsons import is_jetson, jetpack_of, jetpacks_for
 from forage_gen.compat.machine import Machine, amd_gpus_in_use
-from forage_gen.compat.rules.running import machine_system
+from forage_gen.compat.names import machine_system
 from forage_gen.machines.gaps import named
 from forage_gen.plan.variants import Variant
 from forage_gen.project.deploy.offers import DriverSpan, Offers, cannot_deploy, driver_spans

@@ -13,7 +13,8 @@ from typing import Any
 from forage_gen.base.problems import Problem, errors
 from forage_gen.base.versions import Minor
 from forage_gen.base.yaml_editor import block
-from forage_gen.compat.facts import ANY_HASH, Catalog
+from forage_gen.compat.fact_formats import ANY_HASH
+from forage_gen.compat.facts import Catalog
 from forage_gen.compat.targets import needs
 from forage_gen.matrix.reader import read_spec
 from forage_gen.matrix.spec import Cell

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forage_gen.compat.facts import NAR_HASH, Catalog, PythonPackage
+from forage_gen.compat.fact_formats import NAR_HASH
+from forage_gen.compat.facts import Catalog
+from forage_gen.compat.further_facts import PythonPackage
 
 SourceKeys = dict[str, object]
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from forage_gen.base.nixlang import NixPath, rooted, to_nix
 from forage_gen.base.problems import ForageError, Location, Problem, error, warning
 from forage_gen.base.yaml_reader import Located
-from forage_gen.compat.facts import ANY_HASH, Pin
+from forage_gen.compat.fact_formats import ANY_HASH
+from forage_gen.compat.facts import Pin
 from forage_gen.matrix.recipes import Source
 from forage_gen.plan.packages import Package, pin_settings
 from forage_gen.plan.planner import Plan
