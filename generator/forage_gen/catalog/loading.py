@@ -1,4 +1,4 @@
-"""Turning the bundled YAML into the engine's records, each table when it is first used."""
+"""Turning the bundled YAML into the engine's records, the further ones when first used."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -87,10 +87,12 @@ def _bundled() -> Catalog:
     for name, (annotation, _) in columns(Catalog).items():
         if name in single:
             values[name] = structure(single[name], annotation)
-        elif get_origin(annotation) is tuple:
-            values[name] = tuple(read_table(name).values())
-        else:
+        elif isinstance(annotation, str):
+            # Its record is one of further_facts.py.
             values[name] = _LazyTable(name)
+        else:
+            rows = read_table(name)
+            values[name] = tuple(rows.values()) if get_origin(annotation) is tuple else rows
     return Catalog(**values)
 
 

@@ -240,11 +240,12 @@ def _entries(node: Node) -> dict[str, tuple[Node, Node]]:
 
 def as_written(node: Any) -> Any:
     """A node as lists, dicts, None and text."""
+    value = node.value
+    if isinstance(value, str):
+        return None if not node.style and value in ("", "~", "null") else value
     if isinstance(node, SequenceNode):
-        return [as_written(item) for item in node.value]
-    if isinstance(node, MappingNode):
-        return {name: as_written(value) for name, (_, value) in _entries(node).items()}
-    return None if not node.style and node.value in ("", "~", "null") else node.value
+        return list(map(as_written, value))
+    return {key.value: as_written(item) for key, item in value if isinstance(key.value, str)}
 
 
 def causes(failure: Exception, path: tuple[Any, ...] = ()) -> Iterator[tuple[Invalid, Any]]:

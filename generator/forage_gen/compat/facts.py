@@ -37,6 +37,7 @@ from forage_gen.compat.pin_url import PinUrl
 
 if TYPE_CHECKING:
     from forage_gen.compat.further_facts import (
+        AmdGpu,
         Binaries,
         BuildVariable,
         CpuModel,
@@ -101,15 +102,6 @@ class Gpu(Fact):
     capability: Capability
     arm_host: bool = False
     kind: GpuKind | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class AmdGpu(Fact):
-    """An AMD product."""
-
-    name: Label
-    also: tuple[Label, ...] = ()
-    gfx: Gfx
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -251,7 +243,7 @@ class Catalog:
     mps_system: str
     reserved_env: Mapping[str, str]
     estimates: Estimates
-    amd_gpus: Mapping[str, AmdGpu] = field(default_factory=dict)
+    amd_gpus: "Mapping[str, AmdGpu]" = field(default_factory=dict)
     cpus: "Mapping[str, CpuModel]" = field(default_factory=dict)
     operating_systems: "Mapping[str, OperatingSystem]" = field(default_factory=dict)
     cuda_compat: "Mapping[Minor, CudaCompat]" = field(default_factory=dict)

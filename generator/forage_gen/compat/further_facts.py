@@ -26,6 +26,15 @@ from forage_gen.compat.fact_formats import (
 
 
 @dataclass(frozen=True, kw_only=True)
+class AmdGpu(Fact):
+    """An AMD product."""
+
+    name: Label
+    also: tuple[Label, ...] = ()
+    gfx: Gfx
+
+
+@dataclass(frozen=True, kw_only=True)
 class CpuModel(Fact):
     """A family of processors, and the features that all of them have."""
 

@@ -12,53 +12,43 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, NoReturn, TypeVar
 from forage_gen.base.suggestions import BadValue, did_you_mean, nearest
 from forage_gen.base.versions import Minor
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import AmdGpu, Catalog, Gpu, Isa
+from forage_gen.compat.facts import Catalog, Gpu, Isa
 from forage_gen.compat.machine import Driver, Machine, MachineGpu, operating_system, processor
-from forage_gen.compat.near_names import near_gpus, near_sm, respelt
 from forage_gen.compat.targets import is_newer_than_catalog
 
 if TYPE_CHECKING:
-    from forage_gen.compat.further_facts import CpuModel
+    from forage_gen.compat.further_facts import AmdGpu, CpuModel
 
-_MARKS = re.compile(r"\((r|tm)\)|[®™]", re.IGNORECASE)
+# Few commands need these patterns, so `re` compiles each when it is first used.
+_MARKS = r"(?i)\((r|tm)\)|[®™]"
 # A GeForce 840M keeps its brand, since there is also a Radeon 840M.
-_BRAND = re.compile(
-    r"\b(nvidia|geforce(?!.[0-9]{3}[AM])|tesla|hgx|amd|instinct|radeon)\b ?", re.IGNORECASE
-)
+_BRAND = r"(?i)\b(nvidia|geforce(?!.[0-9]{3}[AM])|tesla|hgx|amd|instinct|radeon)\b ?"
 # What may be left out, as in `a6000`. Without `Quadro`, an RTX 6000 would be one of three.
-_SERIES = re.compile(r"^(Quadro|[RG]TX|RX|(AI )?PRO) (?=[A-Z]+[0-9]|[0-9]{4})", re.IGNORECASE)
-_SLURM = re.compile(
-    r"(?:gres[=/:])?gpu:([\w.+-]+)(?::no_consume)?(?:[:=][0-9]+)?(?:\([\w:,/-]*\))?", re.IGNORECASE
-)
+_SERIES = r"(?i)^(Quadro|[RG]TX|RX|(AI )?PRO) (?=[A-Z]+[0-9]|[0-9]{4})"
+_SLURM = r"(?i)(?:gres[=/:])?gpu:([\w.+-]+)(?::no_consume)?(?:[:=][0-9]+)?(?:\([\w:,/-]*\))?"
 # What drivers, clouds and schedulers append to a product's name without changing its chip.
-_EDITION = re.compile(
-    r"""[ _-](
-        [0-9]{1,3}[ ]?GB? | \([0-9]{1,3}[ ]?GB\) | HBM[0-9]e?                  # memory
-        | PCIe | SXM[0-9]? | NVL[0-9]* | OAM | mega                            # boards
-        | (with.)?Max-Q(.Design)? | Laptop | Mobile | Embedded
-        | Generation | GPU | Graphics | Accelerator | (with|w/)[ ]Radeon.*
-        | SHARED | MIG | ([0-9]c\.)?[0-9]g\.[0-9]+gb([.+-](me|all|gfx))*       # parts of one
-        | (?<![ ])[0-9]{1,3}([ABCQ][0-9]?|CME)? | vws | [HV]F | MxGPU          # virtual ones
-    )$""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_EDITION = r"""(?ix)[ _-](
+    [0-9]{1,3}[ ]?GB? | \([0-9]{1,3}[ ]?GB\) | HBM[0-9]e?                  # memory
+    | PCIe | SXM[0-9]? | NVL[0-9]* | OAM | mega                            # boards
+    | (with.)?Max-Q(.Design)? | Laptop | Mobile | Embedded
+    | Generation | GPU | Graphics | Accelerator | (with|w/)[ ]Radeon.*
+    | SHARED | MIG | ([0-9]c\.)?[0-9]g\.[0-9]+gb([.+-](me|all|gfx))*       # parts of one
+    | (?<![ ])[0-9]{1,3}([ABCQ][0-9]?|CME)? | vws | [HV]F | MxGPU          # virtual ones
+)$"""
 # What a CPU's `model name` has beside what the catalog's `models` spell.
-_CPU_PADDING = re.compile(
-    r"""\(.*?\) | (@|\bwith\b|\bw/).* | \+ | \b(
-        intel | amd | cpu | processor | pro | emb(edded)? | [0-9]+th[ ]gen | 0
-        | plus | extreme([ ]edition)? | x[ ]series
-        | ([0-9]+|quad|six|eight|twelve|sixteen)[ ]cores?
-        | core(?=[ ]+(i[3579]|ultra)) | xeon(?=[ ]+(bronze|silver|gold|platinum))
-        | ryzen(?=[ ]+threadripper) | (?<=ryzen[ ])[3579] | (?<=ai[ ])[3579] | (?<=xeon[ ])6
-    )\b""",
-    re.VERBOSE,
-)
-_CPU_SUFFIX = re.compile(r"(?<=[0-9]{2})[a-z][a-z0-9]{0,3}(?=( v[0-9])?$)")
+_CPU_PADDING = r"""(?x)\(.*?\) | (@|\bwith\b|\bw/).* | \+ | \b(
+    intel | amd | cpu | processor | pro | emb(edded)? | [0-9]+th[ ]gen | 0
+    | plus | extreme([ ]edition)? | x[ ]series
+    | ([0-9]+|quad|six|eight|twelve|sixteen)[ ]cores?
+    | core(?=[ ]+(i[3579]|ultra)) | xeon(?=[ ]+(bronze|silver|gold|platinum))
+    | ryzen(?=[ ]+threadripper) | (?<=ryzen[ ])[3579] | (?<=ai[ ])[3579] | (?<=xeon[ ])6
+)\b"""
+_CPU_SUFFIX = r"(?<=[0-9]{2})[a-z][a-z0-9]{0,3}(?=( v[0-9])?$)"
+_GFX = r"(gfx[0-9]{1,2}[0-9a-f]{2})(:\S*)?"
 # No name is longer, and matching is quadratic.
 _LONGEST = 200
-_GFX = re.compile(r"(gfx[0-9]{1,2}[0-9a-f]{2})(:\S*)?")
 
-Product = TypeVar("Product", bound=Gpu | AmdGpu)
+Product = TypeVar("Product", bound="Gpu | AmdGpu")
 
 
 class Cpu(NamedTuple):
@@ -137,10 +127,10 @@ def read_isa(text: str, catalog: Catalog) -> Isa:
 
 def _cpu_by_number(text: str, catalog: Catalog) -> "CpuModel | None":
     """The one model whose patterns hold the number. Its suffix decides first: 8380H, then 8380."""
-    spaced = re.sub(r"[\s_-]+", " ", _MARKS.sub(" ", text.lower()))
-    name = " ".join(_CPU_PADDING.sub(" ", spaced).split())
+    spaced = re.sub(r"[\s_-]+", " ", re.sub(_MARKS, " ", text.lower()))
+    name = " ".join(re.sub(_CPU_PADDING, " ", spaced).split())
     name = re.sub(r"^(epyc|ryzen)(?=[0-9][0-9a-z]{3})|(?<=\S)(?=v[0-9]$)", r"\g<0> ", name)
-    for number in (name, _CPU_SUFFIX.sub("", name)):
+    for number in (name, re.sub(_CPU_SUFFIX, "", name)):
         if found := [
             cpu
             for cpu in catalog.cpus.values()
@@ -176,6 +166,8 @@ def find_cpu(text: str, catalog: Catalog) -> Cpu | None:
 def read_cpu(text: str, catalog: Catalog) -> Cpu:
     if cpu := find_cpu(text, catalog):
         return cpu
+    from forage_gen.compat.near_names import respelt
+
     names = [name for cpu in catalog.cpus.values() for name in (cpu.name, *cpu.also, *cpu.models)]
     meant = respelt(text[:_LONGEST], [*names, *map(squeezed, catalog.cpus), "Intel"])
     otherwise = "Name a model such as `Zen 4`, or the level that `forage-gen detect` prints."
@@ -196,18 +188,18 @@ def read_os(text: str, catalog: Catalog) -> str:
 
 
 def everyday_names(products: Iterable[Product]) -> dict[str, Product]:
-    return {_BRAND.sub("", name): p for p in products for name in (p.name, *p.also)}
+    return {re.sub(_BRAND, "", name): p for p in products for name in (p.name, *p.also)}
 
 
 @lru_cache(maxsize=4096)
 def _key(name: str) -> str:
-    return squeezed(_BRAND.sub("", name.replace("_", " ")))
+    return squeezed(re.sub(_BRAND, "", name.replace("_", " ")))
 
 
 def _gpu_name(text: str) -> str:
     """The name within Slurm's `gpu:a100:4`, and without trade marks."""
-    slurm = _SLURM.fullmatch(text.strip())
-    return " ".join(_MARKS.sub(" ", slurm[1] if slurm else text).split())
+    slurm = re.fullmatch(_SLURM, text.strip())
+    return " ".join(re.sub(_MARKS, " ", slurm[1] if slurm else text).split())
 
 
 class _NameIndex(Generic[Product]):
@@ -223,17 +215,17 @@ class _NameIndex(Generic[Product]):
         indexed, by_key = self._last
         if indexed is not table:
             names = everyday_names(products).items()
-            by_key = {squeezed(_SERIES.sub("", name)): product for name, product in names}
+            by_key = {squeezed(re.sub(_SERIES, "", name)): product for name, product in names}
             by_key |= {squeezed(name): product for name, product in names}
             self._last = (table, by_key)
         name, shortened = _gpu_name(text), 1
         while shortened and _key(name) not in by_key:
-            name, shortened = _EDITION.subn("", name)
+            name, shortened = re.subn(_EDITION, "", name)
         return by_key.get(_key(name))
 
 
 _NVIDIA: _NameIndex[Gpu] = _NameIndex()
-_AMD: _NameIndex[AmdGpu] = _NameIndex()
+_AMD: "_NameIndex[AmdGpu]" = _NameIndex()
 
 
 def find_product(text: str, catalog: Catalog) -> Gpu | None:
@@ -243,7 +235,7 @@ def find_product(text: str, catalog: Catalog) -> Gpu | None:
 
 def find_gfx(text: str) -> str | None:
     """An AMD target such as `gfx90a`, less the features in `gfx90a:xnack-`."""
-    match = _GFX.fullmatch(text.strip().lower())
+    match = re.fullmatch(_GFX, text.strip().lower())
     return match[1] if match else None
 
 
@@ -285,6 +277,8 @@ def machine_system(machine: Machine, catalog: Catalog) -> str | None:
 
 def gpu_suggestion(text: str, catalog: Catalog, also: Iterable[str] = ()) -> str | None:
     """A sentence that names the GPUs, SMs or words of `also` that `text` may mean."""
+    from forage_gen.compat.near_names import near_gpus, near_sm
+
     architectures = [
         str(capability)
         for capability, target in catalog.capabilities.items()

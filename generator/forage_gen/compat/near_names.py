@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 from forage_gen.base.suggestions import nearest
 from forage_gen.compat.capability import Capability
-from forage_gen.compat.facts import AmdGpu, Gpu
+from forage_gen.compat.facts import Gpu
+from forage_gen.compat.further_facts import AmdGpu
 
 # A model such as MI300X, less its last letters but for the M of mobile chips; or another word.
 _WORD = re.compile(r"(?<![a-z0-9])(?!rx|gt)([a-z]{1,2})([0-9]+)[a-ln-z]*|[a-z]+|[0-9]+")

@@ -66,7 +66,7 @@ class AxisParser:
         return read_isa(text, self.catalog).name
 
     def gpu(self, text: str) -> Gpu | None:
-        """The product that a text names. For an SM, the table of products is not even loaded."""
+        """The product that a text names. For an SM, the products are not even indexed."""
         return None if find_capability(text) else find_product(text, self.catalog)
 
     def device(self, text: str) -> Device:

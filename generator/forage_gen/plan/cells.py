@@ -223,7 +223,7 @@ class CellResolver:
         spelled: dict[Device, list[str]] = {}
         for item in axes.get("gpu_arch", ()):
             if len(item.value.capabilities) == 1:
-                spelled.setdefault(item.value, []).append(item.text)
+                spelled.setdefault(item.value, []).append(item.text.strip("[]"))
         for device, texts in spelled.items():
             if all((gpu := self._spellings.gpu(text)) and gpu.arm_host for text in texts):
                 yield device, texts[0]

@@ -1,6 +1,8 @@
 """Finding and filling the templates."""
 
+import os
 from functools import cache
+from glob import glob
 from pathlib import Path
 
 import jinja2
@@ -44,7 +46,8 @@ def fill(template: str, /, **values: object) -> str:
 
 
 def verbatim(name: str) -> str:
-    return (FOLDER / name).read_text("utf-8")
+    with open(f"{FOLDER}/{name}", encoding="utf-8") as file:
+        return file.read()
 
 
 def library(recipe: int, with_kernels: bool) -> dict[str, str]:
@@ -54,10 +57,9 @@ def library(recipe: int, with_kernels: bool) -> dict[str, str]:
     """
     files = {}
     for folder in ("lib", *(f"recipe{version}" for version in range(RECIPE - 1, recipe - 1, -1))):
-        for file in (FOLDER / folder).rglob("*.*"):
-            name = file.relative_to(FOLDER / folder).as_posix()
+        for name in glob("**/*.*", root_dir=FOLDER / folder, recursive=True):
             if "__pycache__" not in name and (with_kernels or not name.startswith("kernel")):
-                files[f"nix/lib/{name}"] = file.read_text("utf-8")
+                files[f"nix/lib/{name.replace(os.sep, '/')}"] = verbatim(f"{folder}/{name}")
     return dict(sorted(files.items()))
 
 

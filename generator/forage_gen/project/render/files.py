@@ -40,9 +40,10 @@ def flake_files(pin: Pin, caches: Sequence[Cache] = ()) -> dict[str, str]:
 
 def _gpus(target: Capability, catalog: Catalog) -> list[str]:
     """Its own GPUs by name, and other capabilities that also run its code."""
-    own = [gpu for gpu in catalog.gpus if gpu.capability == target.plain]
+    plain = target.plain
+    own = [gpu for gpu in catalog.gpus if gpu.capability == plain]
     names = [(gpu.also or (gpu.name,))[0].removeprefix("NVIDIA ") for gpu in own]
-    others = sorted({gpu.capability for gpu in catalog.gpus} - {target.plain})
+    others = sorted({gpu.capability for gpu in catalog.gpus} - {plain})
     later = [f"any {sm} GPU" for sm in others if runs_on(target, False, sm, catalog)]
     return [*dict.fromkeys(name.removeprefix("GeForce ") for name in names), *later] or ["unknown"]
 

@@ -9,7 +9,6 @@ from forage_gen.matrix.recipes import RECIPE
 from forage_gen.plan.listing import variant_records
 from forage_gen.plan.planner import Lock, Plan
 from forage_gen.project.lock import FORMAT, LockData, pin_row, revisions
-from forage_gen.project.sources import nix_sources
 
 _MAY_NAME_FILES = {dict, tuple, NixPath}
 
@@ -34,6 +33,10 @@ def own_sources(plan: Plan) -> dict[str, dict[str, str]]:
     )
     files = dict(found for key, value in nested for found in _named_files(value, key == "patches"))
     files |= {path: False for pin in plan.pins for path in pin.overlays}
+    if not files:
+        return {}
+    from forage_gen.project.sources import nix_sources
+
     root = plan.spec.root
     return {path: nix_sources(root, path, not is_patch) for path, is_patch in files.items()}
 
