@@ -1,8 +1,6 @@
 """The process: `forage-gen` and `python -m forage_gen`."""
 
-import atexit
 import gc
-import os
 import signal
 
 
@@ -24,19 +22,6 @@ def run() -> None:
         main()
     finally:
         gc.freeze()
-
-
-def script() -> None:
-    """The installed program. After all else that runs at an exit, it leaves without the freeing
-    of every module, which takes as long as writing a small project.
-    """
-    status = None
-    atexit.register(lambda: os._exit(status) if isinstance(status, int) else None)
-    try:
-        run()
-    except SystemExit as leaving:
-        status = leaving.code
-        raise
 
 
 if __name__ == "__main__":
