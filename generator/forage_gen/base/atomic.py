@@ -60,9 +60,9 @@ def create_folder(path: str, files: Mapping[str, str]) -> None:
     """Make a new folder with all its files in one step, which spares each file its own."""
     with _replacing(path) as temporary:
         os.mkdir(temporary)
+        for inner in {name.rpartition("/")[0] for name in files}:
+            os.makedirs(f"{temporary}/{inner}", exist_ok=True)
         for name, text in files.items():
-            if "/" in name:
-                os.makedirs(os.path.dirname(f"{temporary}/{name}"), exist_ok=True)
             with open(f"{temporary}/{name}", "xb") as file:
                 file.write(text.encode())
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from forage_gen.base.atomic import create_folder, discard, is_temporary, replace_file, write_atomic
@@ -31,13 +32,22 @@ def _folders(*groups: Collection[str]) -> list[str]:
     return sorted({path.rpartition("/")[0] for paths in groups for path in paths})
 
 
-def _by_folder(files: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """The files but the lock, parents last: Flox's env.json marks its environment as whole."""
+def _by_folder(root: Path, files: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """The files but the lock, parents last: Flox's env.json marks its environment as whole.
+
+    A new folder has all that is below it.
+    """
+
+    @cache
+    def outermost_new(folder: str) -> str:
+        parent = folder.rpartition("/")[0]
+        return folder if not parent or os.path.lexists(root / parent) else outermost_new(parent)
+
     grouped: dict[str, dict[str, str]] = {}
     for path, text in files.items():
         if path != LOCK_FILE:
-            folder, _, name = path.rpartition("/")
-            grouped.setdefault(folder, {})[name] = text
+            folder = outermost_new(path.rpartition("/")[0])
+            grouped.setdefault(folder, {})[path.removeprefix(f"{folder}/")] = text
     return dict(sorted(grouped.items(), reverse=True))
 
 
@@ -99,9 +109,8 @@ def write_changes(changes: Changes, force: bool) -> None:
             (root / path).unlink(missing_ok=True)
         touched = _folders(changes.write, changes.remove, unfinished, [LOCK_FILE])
         _tidy(root, {*touched, *_folders(touched)})
-        for folder, files in _by_folder(changes.write).items():
+        for folder, files in _by_folder(root, changes.write).items():
             path = folder
-            (root / folder).parent.mkdir(parents=True, exist_ok=True)
             if not os.path.lexists(root / folder):
                 create_folder(f"{base}/{folder}", files)
                 continue
