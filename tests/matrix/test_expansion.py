@@ -186,6 +186,7 @@ def test_a_companion_of_a_name_without_pytorch(project):
 
 def test_a_grace_module_with_an_x86_isa_is_doubtful(project):
     assert project.describe(matrix=matrix(gpu_arch="GH200")).rules() == ["gpu-has-arm-host"]
+    assert project.describe(matrix=matrix(gpu_arch=[["GH200"]])).rules() == ["gpu-has-arm-host"]
     assert project.describe(matrix=matrix(gpu_arch=["GH200", "H100"])).rules() == []
     assert project.describe(matrix=matrix(gpu_arch="GH200", cpu_isa="armv9")).rules() == []
 
