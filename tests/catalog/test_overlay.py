@@ -123,12 +123,23 @@ def test_show_has_the_sources_and_marks_what_is_overlaid(project):
     assert "`cuda`" in forage_gen("catalog show cdua", 2).stderr
 
 
+def imported_by_render():
+    command = [sys.executable, "-X", "importtime", "-m", "forage_gen", "render"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_the_validator_is_imported_only_for_facts_that_are_not_bundled(project):
+    project.describe(matrix=matrix())
+    assert imported_by_render() & {"cattrs", "forage_gen.compat.further_facts"} == set()
+    # Now there is a lock, with a pin to check.
+    assert "cattrs" in imported_by_render()
+
+
 def test_rendering_imports_no_database_server_or_network_code(project):
     shutil.copy(INVENTED, "catalog.yaml")
     project.describe(catalog="catalog.yaml", matrix=matrix())
-    command = [sys.executable, "-X", "importtime", "-m", "forage_gen", "render"]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    loaded = imported_by_render()
     assert "jinja2" in loaded
     heavy = {
         "sqlalchemy",

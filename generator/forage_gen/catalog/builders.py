@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from forage_gen.catalog.decoding import structure
 from forage_gen.catalog.loading import read_data
-from forage_gen.catalog.schema import structure
 
 
 @dataclass(frozen=True)

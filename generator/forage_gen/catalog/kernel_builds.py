@@ -7,8 +7,8 @@ from itertools import zip_longest
 from typing import Any
 
 from forage_gen.base.versions import Minor
+from forage_gen.catalog.decoding import structure
 from forage_gen.catalog.loading import read_data
-from forage_gen.catalog.schema import structure
 from forage_gen.compat.facts import BuilderPin
 
 # The backends whose tables templates/lib/kernel-library.nix compiles.

@@ -1,14 +1,16 @@
 """Turning the bundled YAML into the engine's records, the further ones when first used."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, get_origin
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
 
 import yaml
 
-from forage_gen.catalog.schema import as_written, columns, fact_table, structure
+from forage_gen.base.yaml_reader import boolean
+from forage_gen.catalog.schema import as_written, columns, fact_table, pair_type
 from forage_gen.compat.facts import Catalog
 
 DATA = Path(__file__).with_name("data")
@@ -25,12 +27,36 @@ def _read_as_written(name: str) -> Any:
     return as_written(yaml.compose((DATA / f"{name}.yaml").read_bytes(), loader))
 
 
+@cache
+def _reader(annotation: Any) -> Callable[[Any], Any]:
+    """What gives bundled data this type. It checks nothing, which spares importing cattrs.
+
+    The tests hold that `decoding.structure` accepts the same data, and gives the same values.
+    """
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        return _reader(inner[0])
+    if hasattr(annotation, "__dataclass_fields__"):
+        known = {name: _reader(column.annotation) for name, column in columns(annotation).items()}
+        return lambda row: annotation(**{name: known[name](row[name]) for name in row})
+    if origin is Mapping or pair_type(annotation):
+        key, item = map(_reader, get_args(pair_type(annotation) or annotation))
+        kind: Any = dict if origin is Mapping else tuple
+        return lambda rows: kind((key(name), item(rows[name])) for name in rows)
+    if origin in (tuple, frozenset):
+        item = _reader(inner[0])
+        return lambda items: origin(map(item, items if isinstance(items, list) else [items]))
+    if hasattr(annotation, "parse"):
+        return cache(annotation.parse)
+    return boolean if annotation is bool else int if annotation is int else str
+
+
 def read_table(name: str) -> dict[Any, Any]:
     """The records of `data/NAME.yaml` by key. An entry that starts with `.` only holds anchors."""
     table = fact_table(name)
     assert table, f"{name} is no table"
     records = (
-        structure({**row, table.key: key}, table.record)
+        _reader(table.record)({**row, table.key: key})
         for key, row in _read_as_written(name).items()
         if not key.startswith(".")
     )
@@ -86,7 +112,7 @@ def _bundled() -> Catalog:
     values: dict[str, Any] = {}
     for name, (annotation, _) in columns(Catalog).items():
         if name in single:
-            values[name] = structure(single[name], annotation)
+            values[name] = _reader(annotation)(single[name])
         elif isinstance(annotation, str):
             # Its record is one of further_facts.py.
             values[name] = _LazyTable(name)

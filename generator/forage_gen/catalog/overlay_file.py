@@ -14,9 +14,10 @@ from forage_gen.base.problems import ForageError, InputError, errors
 from forage_gen.base.suggestions import BadValue
 from forage_gen.base.yaml_editor import CannotEdit, block, edited
 from forage_gen.base.yaml_reader import YamlReader
+from forage_gen.catalog.decoding import structure
 from forage_gen.catalog.overlay import FORMAT, Overlay, plain_entry, public_name
 from forage_gen.catalog.overlay_reader import entry_nodes, overlay_document, read_overlay
-from forage_gen.catalog.schema import structure, tables
+from forage_gen.catalog.schema import tables
 from forage_gen.compat.facts import Catalog
 
 DEFAULT_OVERLAY = Path("catalog.yaml")

@@ -13,6 +13,7 @@ from forage_gen.base.problems import InputError, Problem, errors, warning
 from forage_gen.base.suggestions import did_you_mean, nearest
 from forage_gen.base.versions import Minor
 from forage_gen.base.yaml_reader import YamlReader, describe
+from forage_gen.catalog.decoding import DECODING_ERRORS, causes, node_at, structure
 from forage_gen.catalog.overlay import (
     FORMAT,
     Edit,
@@ -22,16 +23,7 @@ from forage_gen.catalog.overlay import (
     rows_of,
     tables_by_name,
 )
-from forage_gen.catalog.schema import (
-    DECODING_ERRORS,
-    PROVENANCE,
-    FactTable,
-    as_written,
-    causes,
-    node_at,
-    structure,
-    tables,
-)
+from forage_gen.catalog.schema import PROVENANCE, FactTable, as_written, tables
 from forage_gen.compat.capability import Capability
 from forage_gen.compat.facts import Catalog, Gpu, Isa, Pin, Target
 

@@ -7,7 +7,6 @@ from yaml import Node
 
 from forage_gen.base.suggestions import BadValue
 from forage_gen.base.yaml_reader import YamlReader
-from forage_gen.catalog.schema import structure
 from forage_gen.compat.fact_formats import (
     NAR_HASH,
     REV,
@@ -28,6 +27,8 @@ def _parser(annotation: Any, fix: str = "") -> Callable[[str], Any]:
     """The catalog's parser of this type, with advice that suits matrix.yaml."""
 
     def parse(text: str) -> Any:
+        from forage_gen.catalog.decoding import structure
+
         try:
             return structure(text, annotation)
         except BadValue as bad:

@@ -11,7 +11,7 @@ from typing import Any
 from forage_gen.base.files import decode_utf8, read_bytes
 from forage_gen.base.problems import InputError, Location, error
 from forage_gen.catalog import load_catalog
-from forage_gen.catalog.schema import DECODING_ERRORS, causes, columns, plain, structure
+from forage_gen.catalog.schema import columns, plain
 from forage_gen.compat.facts import BuilderPin, Catalog, Pin
 from forage_gen.matrix.recipes import RECIPE, rendered_recipe
 from forage_gen.plan.planner import Lock, Plan, make_plan
@@ -37,6 +37,8 @@ def is_generated(path: str) -> bool:
 
 
 def _record(record: type, what: str, row: Mapping[str, Any]) -> Any:
+    from forage_gen.catalog.decoding import DECODING_ERRORS, causes, structure
+
     values = {}
     for key, column in columns(record).items():
         try:
