@@ -49,6 +49,9 @@ def test_select_and_the_advice_to_use_a_binary_keep_the_kernel(project):
 def test_list_estimates_the_kernels(project):
     assert project.describe(matrix=matrix()).listing()["kernel_minutes"] is None
     kernel(project, "cuda", TORCH + table("k", "cuda")).describe(matrix=matrix(), kernels="demo")
+    assert project.listing()["kernel_minutes"] == [1, 1]
+    assert "kernels: 1 build minute." in project.run("list").stdout
+    project.describe(matrix=matrix(gpu_arch=["sm80", "sm90", "sm120"]), kernels="demo")
     low, high = project.listing()["kernel_minutes"]
-    assert len(planned(project)) <= low <= high
+    assert len(planned(project)) <= low < high
     assert f"kernels: {low} to {high} build minutes" in project.run("list").stdout

@@ -30,7 +30,7 @@ from forage_gen.cli.output import (
     verdict_json,
 )
 from forage_gen.cli.status import CacheOption, NixpkgsSource, standing_line, tally
-from forage_gen.cli.summary import counted, describe_cost
+from forage_gen.cli.summary import counted, describe_cost, span
 from forage_gen.plan.costs import MIB_PER_GB
 from forage_gen.project.building.builder import package_job_memory
 from forage_gen.project.building.caches import Uploader, cache_to_fill, with_options
@@ -128,7 +128,7 @@ def _summary(planned: Schedule, uploader: Uploader | None) -> Iterator[str]:
         used = cores[0] if len(cores) == 1 else f"{cores[0]} to {cores[-1]}"
         low, high = (round(hours * planned.cost.cores / cores[0]) for hours in planned.cost.hours)
         is_slower = high > planned.cost.hours[1] and len(here) == len(planned.work)
-        slower = f", which may take {low} to {high} hours" if is_slower else ""
+        slower = f", which may take {span(low, high, 'hour')}" if is_slower else ""
         yield (
             f"With {builders.memory_mib / MIB_PER_GB:.0f} GB of memory, builds here use {used} of "
             f"{counted(builders.cores, 'core')}{slower}."

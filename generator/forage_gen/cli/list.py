@@ -17,6 +17,7 @@ from forage_gen.cli.summary import (
     describe_cost,
     prebuilt_advice,
     skipped_by_reason,
+    span,
 )
 from forage_gen.matrix.spec import Cell
 from forage_gen.plan.costs import estimate, saved_without
@@ -157,7 +158,7 @@ def saving_lines(plan: Plan) -> Iterator[str]:
         return
     low, high = saved.hours
     yield paragraph(
-        f"Saved: {low} to {high} build hours, against the "
+        f"Saved: {span(low, high, 'build hour')}, against the "
         f"{counted(saved.full_builds, 'build')} of the full matrix."
     )
     given = {variant.name for assignment in plan.assignments for variant in assignment.variants}
@@ -165,7 +166,7 @@ def saving_lines(plan: Plan) -> Iterator[str]:
         low, high = saved_without(spare, plan.variants, plan.catalog)
         advice = "" if plan.spec.plans_by_fleet else " `strategy: fleet` plans only what is needed."
         yield paragraph(
-            f"No machine gets {len(spare)} of the builds ({low} to {high} hours).{advice}"
+            f"No machine gets {len(spare)} of the builds ({span(low, high, 'hour')}).{advice}"
         )
 
 
@@ -188,7 +189,7 @@ def _cost(plan: Plan) -> str:
         return paragraph(describe_cost(cost, counted(builds, "torch build")))
     low, high = cost.dependency_hours
     names = " with ".join(cost.dependencies)
-    below = f" Unless a CUDA cache has it, {names} takes {low} to {high} hours."
+    below = f" Unless a CUDA cache has it, {names} takes {span(low, high, 'hour')}."
     return paragraph("No torch is compiled." + (below if high else ""))
 
 
@@ -216,7 +217,7 @@ def _prebuilt_lines(plan: Plan) -> list[str]:
     return [
         paragraph(
             f"Official binaries would serve {served} in place of {len(found['variants'])} of the "
-            f"builds, and save {low} to {high} build hours. {prebuilt_advice(plan)}"
+            f"builds, and save {span(low, high, 'build hour')}. {prebuilt_advice(plan)}"
         )
     ]
 
@@ -229,7 +230,7 @@ def _same_code_lines(plan: Plan) -> Iterator[str]:
         yield paragraph(
             f"{len(spare)} of the builds ({levels}) differ from another only in a CPU level for "
             f"which torch compiles to the same code as for {groups[0][0].cell.cpu_isa}. "
-            f"Without them you save {low} to {high} build hours."
+            f"Without them you save {span(low, high, 'build hour')}."
         )
 
 
@@ -299,7 +300,7 @@ def list_variants(
         ]
         lines += [_cost(plan), *saving_lines(plan), *_prebuilt_lines(plan)] if plan.variants else []
         if minutes := _kernel_minutes(plan):
-            lines.append(f"Estimated for the kernels: {minutes[0]} to {minutes[1]} build minutes.")
+            lines.append(f"Estimated for the kernels: {span(*minutes, 'build minute')}.")
         lines += _same_code_lines(plan)
         lines += [paragraph(line, " " * 7) for line in _left_out(plan, skipped)]
     for line in lines:

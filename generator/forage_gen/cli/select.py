@@ -15,7 +15,7 @@ from forage_gen.cli import options
 from forage_gen.cli.detect import SavedOutput, host_lines, host_of
 from forage_gen.cli.options import DEFAULT_MATRIX, AsJson, CatalogFile, Matrix
 from forage_gen.cli.output import REFUSED, paragraph, report, reporting, say, say_json, verdict_json
-from forage_gen.cli.summary import prebuilt_advice
+from forage_gen.cli.summary import prebuilt_advice, span
 from forage_gen.compat.jetsons import is_jetson
 from forage_gen.compat.machine import Machine
 from forage_gen.compat.options import read_machine
@@ -149,8 +149,8 @@ def _text(host: Host, selection: Selection, plan: Plan, everything: bool) -> Ite
         low, high = binary["hours"]
         yield ""
         yield paragraph(
-            f"An official binary{toolkit} would serve this machine too, and save {low} to {high} "
-            f"build hours. {prebuilt_advice(plan)}"
+            f"An official binary{toolkit} would serve this machine too, and save "
+            f"{span(low, high, 'build hour')}. {prebuilt_advice(plan)}"
         )
     if selection.kernels:
         yield "\nKernels:"

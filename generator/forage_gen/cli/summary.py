@@ -12,6 +12,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def span(low: int, high: int, noun: str) -> str:
+    return counted(low, noun) if low == high else f"{low} to {high} {noun}s"
+
+
 def contents(plan: Plan) -> str:
     counts = Counter(package.kind for package in plan.packages if package.record)
     return (
@@ -43,7 +47,7 @@ def describe_cost(cost: Cost, builds: str) -> str:
     low, high = cost.dependency_hours
     below = f", including {low} to {high} for {', '.join(cost.dependencies)}" if high else ""
     return (
-        f"Estimated for {builds}: {cost.hours[0]} to {cost.hours[1]} build hours on "
+        f"Estimated for {builds}: {span(*cost.hours, 'build hour')} on "
         f"{cost.cores} cores{below}. Memory: {cost.memory_per_job_gb:g} GB for each job, so "
         f"{cost.memory_gb} GB to use all {cost.cores} cores. Disk: up to {cost.disk_gb} GB, of "
         f"which {cost.store_gb[0]} to {cost.store_gb[1]} GB of results stay."
