@@ -36,9 +36,9 @@ import ./variant.nix settings (
 
     # Not every pin has each of these switches.
     singleGpu =
-      stock:
+      override:
       lib.optionalAttrs (!multiGpu) (
-        builtins.intersectAttrs (lib.functionArgs stock.override) device.singleGpuArguments
+        builtins.intersectAttrs (lib.functionArgs override) device.singleGpuArguments
       );
 
     # `pname` and `version` stay: nixpkgs compares them with the wheel's, after compiling.
@@ -97,7 +97,8 @@ import ./variant.nix settings (
     torch =
       set: stock:
       let
-        configured = stock.override (arguments // singleGpu stock);
+        override = import ./override.nix stock;
+        configured = override (arguments // singleGpu override);
         base =
           if source == null then configured else import ./with-source.nix pkgs "torch" source configured;
         # The user's function comes first, so that nothing it replaces can undo what the name promises.

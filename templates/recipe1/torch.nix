@@ -58,7 +58,7 @@ let
   pythonOverlay = _: prev: {
     pythonPackagesExtensions = prev.pythonPackagesExtensions ++ [
       (_: stock: {
-        torch = customTorch stock.torch.version (extended (stock.torch.override arguments));
+        torch = customTorch stock.torch.version (extended (import ./override.nix stock.torch arguments));
         torchaudio = companion "torchaudio" stock.torchaudio;
         torchvision = companion "torchvision" stock.torchvision;
       })

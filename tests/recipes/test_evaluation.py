@@ -227,6 +227,31 @@ def test_extend_and_overlays_with_awkward_names(project):
     assert nix.evaluate(torch.attr("forage.python.pkgs.torch.note")) == "from the overlay"
 
 
+@pytest.mark.parametrize(
+    ("package", "keys"),
+    [
+        ("torch", {}),
+        ("onnxruntime", {}),
+        ("vllm", {"build": {"multi_gpu": False}}),
+        ("bitsandbytes", {"matrix": matrix(gpu_arch="gfx942", cuda=None)}),
+    ],
+)
+def test_an_overlay_that_drops_override_is_named_with_its_cure(project, package, keys):
+    def changed_by(function):
+        change = f'_: old: {{ {package} = old.{package}.{function} {{ note = "mine"; }}; }}'
+        extensions = f"prev.pythonPackagesExtensions ++ [ ({change}) ]"
+        project.write("mine.nix", f"_: prev: {{ pythonPackagesExtensions = {extensions}; }}")
+        pin = pin_of(nix.stand_in(), rocm="6.4", gfx=["gfx942"], overlays=["mine.nix"])
+        project.describe(**{"matrix": matrix(), **keys, **pin}).render()
+        (name,) = (file.stem for file in (project / "nix/variants").iterdir())
+        return project.variant(name).attr(f"forage.python.pkgs.{package}.note")
+
+    error = nix.evaluation_error(changed_by("overridePythonAttrs"))
+    assert f"{package} has lost its `override`" in error
+    assert "use `overrideAttrs` there" in error
+    assert nix.evaluate(changed_by("overrideAttrs")) == "mine"
+
+
 def test_the_overlay_adds_the_variants_of_its_system(project):
     project.describe(matrix=matrix(cpu_isa=["avx512", "armv9"])).render()
     pkgs = nix.stand_in().call(

@@ -5,7 +5,7 @@
 let
   changeCompiled =
     change: package:
-    package.override (old: {
+    import ../override.nix package (old: {
       onnxruntime = change old.onnxruntime;
     });
 

@@ -8,7 +8,7 @@
     if multiGpu then
       package
     else
-      package.override (old: {
+      import ../override.nix package (old: {
         cudaPackages = removeAttrs old.cudaPackages [ "nccl" ];
       });
 }

@@ -27,7 +27,10 @@ let
     _: stock:
     builtins.mapAttrs (
       name: arguments:
-      stock.${name}.override (builtins.intersectAttrs (lib.functionArgs stock.${name}.override) arguments)
+      let
+        override = import ../override.nix stock.${name};
+      in
+      override (builtins.intersectAttrs (lib.functionArgs override) arguments)
     ) (builtins.intersectAttrs stock packageArguments);
 in
 {
