@@ -51,7 +51,7 @@ def test_list_estimates_the_kernels(project):
     kernel(project, "cuda", TORCH + table("k", "cuda")).describe(matrix=matrix(), kernels="demo")
     assert project.listing()["kernel_minutes"] == [1, 1]
     assert "kernels: 1 build minute." in project.run("list").stdout
-    project.describe(matrix=matrix(gpu_arch=["sm80", "sm90", "sm120"]), kernels="demo")
+    kernel(project, "cuda", TORCH + table("k", "cuda").replace(".cpp", ".cu"))
     low, high = project.listing()["kernel_minutes"]
     assert len(planned(project)) <= low < high
     assert f"kernels: {low} to {high} build minutes" in project.run("list").stdout
