@@ -153,6 +153,14 @@ def test_a_doubtful_cell_is_named_in_a_fleet_too(project, row, kind, said):
         assert problem["detected"].endswith(said) and problem["line"] == 2
 
 
+@pytest.mark.parametrize(
+    ("cell", "driver"),
+    [("570.0", "570"), ("570,0", "570"), ("580.00", "580.00"), ("540.4.0", "540.4.0")],
+)
+def test_a_branch_saved_as_a_decimal_number_is_still_the_branch(project, cell, driver):
+    assert kinds(detect(f"host;gpu;driver\na;H100;{cell}\n")) == [(["a"], ["9.0"], driver, None)]
+
+
 def test_a_driver_without_a_gpu_is_an_unknown_gpu(project):
     assert kinds(detect("host,gpu,driver\na,,570\nb,,\n")) == [
         (["a"], None, "570", None),

@@ -112,11 +112,10 @@ def _gpus(row: TableRow, catalog: Catalog) -> list[MachineGpu] | None:
 
 
 def _driver(text: str) -> Driver | None:
-    """A spreadsheet may have put commas for the dots. NVIDIA's numbers have three digits."""
+    """A spreadsheet may write commas for dots, and 570 as 570.0. NVIDIA's have three digits."""
+    number = re.sub(r"(?i)^nvidia[- ](driver-)?|[- ]open$", "", text).replace(",", ".")
     with suppress(ValueError):
-        driver = Driver.parse(
-            re.sub(r"(?i)^nvidia[- ](driver-)?|[- ]open$", "", text).replace(",", ".")
-        )
+        driver = Driver.parse(re.sub(r"^([0-9]+)\.0$", r"\1", number))
         return driver if driver.is_nvidia and driver.branch < 1000 else None
     return None
 
