@@ -90,18 +90,21 @@ def _attribute(name: str, value: object, depth: int) -> str:
 
 # Most lines are the same in many files.
 _shared_attribute = lru_cache(maxsize=4096, typed=True)(_attribute)
-_HASHABLE = (str, int, bool, tuple, Attrs)
+_HASHABLE = {str, int, bool, tuple, Attrs}
 
 
 def nix_attributes(values: Mapping[str, object], depth: int = 1) -> str:
     """The attributes of a map, one to a line."""
-    inherited = [name for name, value in values.items() if value is INHERIT]
-    lines = [f"{'  ' * depth}inherit {' '.join(inherited)};"] if inherited else []
-    lines += [
-        (_shared_attribute if type(value) in _HASHABLE else _attribute)(name, value, depth)
-        for name, value in values.items()
-        if value is not INHERIT
-    ]
+    inherited, lines = [], []
+    for name, value in values.items():
+        if type(value) in _HASHABLE:
+            lines.append(_shared_attribute(name, value, depth))
+        elif value is INHERIT:
+            inherited.append(name)
+        else:
+            lines.append(_attribute(name, value, depth))
+    if inherited:
+        lines.insert(0, f"{'  ' * depth}inherit {' '.join(inherited)};")
     return "\n".join(lines)
 
 
@@ -135,18 +138,18 @@ def to_nix(value: object, depth: int = 0) -> str:
     """`depth` is the nesting of the line on which the value starts."""
     if isinstance(value, str):
         return nix_string(value)
+    if isinstance(value, NixPath):
+        return _path(value)
     if isinstance(value, Import):
         return _import(value, depth)
     if isinstance(value, Builtin):
         return value.value
-    if isinstance(value, NixPath):
-        return _path(value)
     if isinstance(value, int):
         return str(value).lower()
     if isinstance(value, (tuple, list)):
         return _list(value, depth)
-    if isinstance(value, Mapping):
-        return f"{{\n{nix_attributes(value, depth + 1)}\n{'  ' * depth}}}" if value else "{ }"
     if value is None:
         return "null"
+    if isinstance(value, Mapping):
+        return f"{{\n{nix_attributes(value, depth + 1)}\n{'  ' * depth}}}" if value else "{ }"
     raise TypeError(f"no Nix form for {value!r}")

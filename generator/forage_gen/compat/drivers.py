@@ -53,7 +53,9 @@ def gpu_floor(gpu: Capability, catalog: Catalog, on_windows: bool = False) -> Ne
         return None
     names = {gpu, facts.former_name}
     able = (kit for kit in catalog.toolkits.values() if not names.isdisjoint(kit.targets))
-    first = min(able, key=lambda kit: kit.version, default=Toolkit(version=min(catalog.toolkits)))
+    first = min(able, key=lambda kit: kit.version, default=None)
+    if first is None:
+        return _need(facts.min_driver, None, on_windows)
     # A GPU of the catalog's oldest toolkit may be years older than that.
     paired = first.native_driver if first.version > min(catalog.toolkits) else None
     return _need(facts.min_driver or paired, first.native_driver_windows, on_windows)

@@ -151,9 +151,8 @@ class CellResolver:
             companions = sorted(set(stack.published).intersection(catalog.companions))
             settings = replace(settings, companions=tuple(companions))
         named = cell._replace(torch=None) if cell.torch == self.spec.default_torch else cell
-        own, default = (
-            name_template(n, named, settings, catalog) for n in (naming, DEFAULT_NAMING)
-        )
+        own = name_template(naming, named, settings, catalog)
+        default = name_template(DEFAULT_NAMING, named, settings, catalog)
         if source.kind == PREBUILT:
             settings, asked = binary_settings(settings, cell, source, catalog), (cell,)
             cell = binary_cell(cell, source, catalog)

@@ -98,7 +98,7 @@ def render_files(plan: Plan, project: Path | None = None) -> dict[str, str]:
         **library(plan.recipe, bool(plan.kernel_variants)),
     }
     for package in plan.packages:
-        arguments, settings = placed(package.arguments), placed(package.settings)
+        arguments, settings = placed(package.arguments).items(), placed(package.settings)
         files[package.file] = fill(
             "package.nix", package=package, arguments=arguments, settings=settings
         )

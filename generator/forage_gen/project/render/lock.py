@@ -28,8 +28,8 @@ def own_sources(plan: Plan) -> dict[str, dict[str, str]]:
     nested = (
         (key, value)
         for package in plan.packages
+        if not _MAY_NAME_FILES.isdisjoint(map(type, package.settings.values()))
         for key, value in package.settings.items()
-        if type(value) in _MAY_NAME_FILES
     )
     files = dict(found for key, value in nested for found in _named_files(value, key == "patches"))
     files |= {path: False for pin in plan.pins for path in pin.overlays}
