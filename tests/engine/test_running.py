@@ -14,7 +14,7 @@ from forage_gen import (
     Minor,
     judge_run,
 )
-from forage_gen.compat.drivers import minimum_driver
+from forage_gen.compat.drivers import gpu_floor, minimum_driver
 from forage_gen.compat.machine import Driver, MachineGpu, best_isa
 
 MINOR = "minor-version-compatibility"
@@ -291,3 +291,11 @@ def test_the_tables_minimum_driver_is_raised_for_a_later_gpu():
     both = (Capability(8, 0), Capability(12, 0))
     assert minimum_driver(Minor(12, 8), both, CATALOG) == "525.60.13; 570.86.16 for sm120"
     assert minimum_driver(Minor(14, 0), both, CATALOG) == "unknown"
+
+
+def test_a_gpu_that_no_toolkit_compiles_for_has_only_its_own_floor():
+    older = {version: kit for version, kit in CATALOG.toolkits.items() if version < Minor(12, 8)}
+    catalog, sm120 = replace(CATALOG, toolkits=older), Capability.parse("12.0")
+    assert str(gpu_floor(sm120, catalog)) == "570.86.16"
+    unknown = {sm120: replace(CATALOG.capabilities[sm120], min_driver=None)}
+    assert gpu_floor(sm120, replace(catalog, capabilities=unknown)) is None
