@@ -190,3 +190,8 @@ def test_no_value_in_a_lock_gives_a_traceback(project, wrong):
         else:
             assert "Against" in "".join([*as_text(found), *as_markdown(found)])
     assert refused > 5
+
+
+def test_an_estimate_with_equal_ends_is_one_number(project):
+    project.describe(matrix=matrix()).render().describe(matrix=matrix(), build={"ptx": True})
+    assert "cores, including 1 for magma" in project.run("diff").stdout

@@ -125,7 +125,7 @@ def _summary(planned: Schedule, uploader: Uploader | None) -> Iterator[str]:
     if here := [item for item in planned.work if not builders.is_remote(item)]:
         needs = (package_job_memory(item.package, planned.plan.catalog) for item in here)
         cores = sorted({builders.fitted(need)[0] for need in needs})
-        used = cores[0] if len(cores) == 1 else f"{cores[0]} to {cores[-1]}"
+        used = span(cores[0], cores[-1])
         low, high = (round(hours * planned.cost.cores / cores[0]) for hours in planned.cost.hours)
         is_slower = high > planned.cost.hours[1] and len(here) == len(planned.work)
         slower = f", which may take {span(low, high, 'hour')}" if is_slower else ""

@@ -12,8 +12,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def span(low: int, high: int, noun: str) -> str:
-    return counted(low, noun) if low == high else f"{low} to {high} {noun}s"
+def span(low: int, high: int, noun: str = "") -> str:
+    """Such as `2 to 3 hours`, or `1 hour` where the ends are equal."""
+    start = "" if low == high else f"{low} to "
+    if not noun:
+        return f"{start}{high}"
+    return f"{start}{high} {noun}s" if start else counted(high, noun)
 
 
 def contents(plan: Plan) -> str:
@@ -45,10 +49,10 @@ def prebuilt_advice(plan: Plan) -> str:
 
 def describe_cost(cost: Cost, builds: str) -> str:
     low, high = cost.dependency_hours
-    below = f", including {low} to {high} for {', '.join(cost.dependencies)}" if high else ""
+    below = f", including {span(low, high)} for {', '.join(cost.dependencies)}" if high else ""
     return (
         f"Estimated for {builds}: {span(*cost.hours, 'build hour')} on "
         f"{cost.cores} cores{below}. Memory: {cost.memory_per_job_gb:g} GB for each job, so "
         f"{cost.memory_gb} GB to use all {cost.cores} cores. Disk: up to {cost.disk_gb} GB, of "
-        f"which {cost.store_gb[0]} to {cost.store_gb[1]} GB of results stay."
+        f"which {span(*cost.store_gb)} GB of results stay."
     )
